@@ -1,0 +1,1 @@
+"""From a checkpoint to a bundle: trace to ONNX, quantize, verify, score and write."""

@@ -1,0 +1,89 @@
+"""Chinese word segmentation, POS tagging and dependency parsing."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from jiexi.bundle import Bundle
+from jiexi.columns import Columns
+from jiexi.doc import Doc, Entity, Sentence, Token
+from jiexi.errors import InputError, JiexiError, ModelError
+from jiexi.files import StrPath
+from jiexi.graph import Hardware, Provider
+from jiexi.pipeline import Pipeline
+from jiexi.relations.classifier import Relation, RelationClassifier
+from jiexi.text.entries import Source
+
+__version__ = "0.1.0"
+__all__ = [
+    "Columns",
+    "Doc",
+    "Entity",
+    "InputError",
+    "JiexiError",
+    "ModelError",
+    "Pipeline",
+    "Relation",
+    "RelationClassifier",
+    "Sentence",
+    "Token",
+    "cut",
+    "load",
+    "load_relations",
+    "parse",
+    "tag",
+]
+
+
+def load(
+    model: StrPath = "zh",
+    *,
+    user_dict: Source | None = None,
+    soft_dict: bool = False,
+    threads: int | None = None,
+    device: str = "cpu",
+    providers: Sequence[Provider] | None = None,
+) -> Pipeline:
+    """Load a shipped model by name, or a bundle from its folder.
+
+    `user_dict` is a path or an iterable of lines. Its entries win over the model or, with
+    `soft_dict`, are only favoured.
+    """
+    stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
+    if "relate" in stages:
+        raise ModelError(f"{model} is a relation model: load it with jiexi.load_relations")
+    nlp = Pipeline(str(model), stages, soft_dict=soft_dict)
+    if user_dict is not None:
+        nlp.load_user_dict(user_dict)
+    return nlp
+
+
+def load_relations(
+    model: StrPath = "en-relations",
+    *,
+    threads: int | None = None,
+    device: str = "cpu",
+    providers: Sequence[Provider] | None = None,
+) -> RelationClassifier:
+    """Load a shipped relation model by name, or a bundle from its folder."""
+    bundle, hardware = Bundle(model), Hardware.choose(threads, device, providers)
+    if "relate" not in bundle.manifest["stages"]:
+        raise ModelError(f"{model} gives no relations; use en-relations or zh-relations")
+    return RelationClassifier(str(model), bundle.stages(hardware)["relate"], hardware)
+
+
+_default = cache(load)
+
+
+def cut(text: str) -> list[str]:
+    """The words of a text, by the `zh` model."""
+    return _default("zh").cut(text)
+
+
+def tag(text: str) -> list[tuple[str, str]]:
+    """The words of a text with their People's Daily tags, by the `zh` model."""
+    return _default("zh").tag(text)
+
+
+def parse(text: str) -> Doc:
+    """The words, Universal tags and dependency trees of a text, by the `zh-ud` model."""
+    return _default("zh-ud")(text)

@@ -1,0 +1,159 @@
+"""Take one batch of texts through a model's stages: constraints, words, tags and trees."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jiexi.bundle import Stage
+from jiexi.columns import Columns
+from jiexi.parsing.parser import Parser
+from jiexi.tagging.bilstm import BilstmSegmenter
+from jiexi.tagging.scores import Lanes, LatticeScores, Scores
+from jiexi.tagging.window import WindowSegmenter, WindowTagger
+from jiexi.text.batch import Batch
+from jiexi.text.dictionary import Dictionary, Matches
+from jiexi.text.rules import FORBIDDEN, FORCED, constraints
+
+
+@dataclass(slots=True)
+class Words:
+    """A batch with its boundaries decided."""
+
+    batch: Batch
+    gaps: np.ndarray
+    boundaries: np.ndarray  # [n]: whether one precedes each character
+    scores: Scores | None = None
+    tags: np.ndarray | None = None  # [n_words], if they came with the words
+    matches: Matches | None = None
+    given: bool = False  # the caller's words, each text one sentence
+
+
+class Analyser:
+    """A model's stages and a dictionary. A stage is set up when it is first needed."""
+
+    def __init__(self, stages: Mapping[str, Stage], dictionary: Dictionary) -> None:
+        self._stages = stages
+        self.dictionary = dictionary
+        # A parser without a tagger knows the tags that it must be given.
+        tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
+        self.model_tags: tuple[str, ...] = tuple(stages[tagging].config["tags"])
+
+    @cached_property
+    def segmenter(self) -> WindowSegmenter | BilstmSegmenter:
+        stage = self._stages["cut"]
+        return (BilstmSegmenter if stage.config["kind"] == "bilstm" else WindowSegmenter)(stage)
+
+    @cached_property
+    def _tagger(self) -> WindowTagger:
+        return WindowTagger(self._stages["tag"])
+
+    @cached_property
+    def _parser(self) -> Parser:
+        return Parser(self._stages["parse"])
+
+    def segment(self, texts: Sequence[str]) -> Words:
+        """Find the words of texts that together fit one batch."""
+        batch = Batch(texts, self.segmenter.margin)
+        gaps = constraints(batch.shapes)
+        matches = self.dictionary.constrain(batch.codes, gaps) if self.dictionary else None
+        scores = self.segmenter.score(batch, gaps)
+        boundaries, tags = scores.decode(gaps)
+        while matches and _split_entries(matches.to_split, boundaries, gaps, scores):
+            boundaries, tags = scores.decode(gaps)
+        return Words(batch, gaps, boundaries, scores, tags, matches)
+
+    def accept(
+        self, texts: Sequence[str], spans: Sequence[np.ndarray], tags: np.ndarray | None
+    ) -> Words:
+        """Take the caller's words, as [2, n_words] offsets for each text, and maybe their tags."""
+        batch = Batch(texts, self.segmenter.margin if "cut" in self._stages else 1)
+        starts, ends = np.hstack([s + at for s, at in zip(spans, batch.offsets, strict=False)])
+        depth = np.zeros(len(batch.codes) + 1, np.int8)
+        depth[starts + 1] += 1
+        depth[ends] -= 1
+        boundaries = depth.cumsum()[:-1] == 0
+        gaps = np.where(boundaries, FORCED, FORBIDDEN)
+        words = Words(batch, gaps, boundaries, tags=tags, given=True)
+        if "cut" in self._stages and self.segmenter.tags:
+            words.scores = self.segmenter.score(batch, gaps, split=False)
+            words.tags = words.scores.decode(gaps)[1] if tags is None else tags
+        if self.dictionary and tags is None:
+            words.matches = self.dictionary.constrain(batch.codes, gaps.copy())
+        return words
+
+    def annotate(self, words: Words, tasks: Collection[str]) -> Columns:
+        """Add tags and trees to the words, as far as `tasks` asks."""
+        batch = words.batch
+        starts, ends = batch.spans(words.boundaries)
+        offsets = starts.searchsorted(batch.offsets)
+        shifts = np.array(batch.offsets[:-1]).repeat(offsets[1:] - offsets[:-1])
+        columns = Columns(offsets, starts - shifts, ends - shifts)
+        if "parse" in tasks or words.given:
+            if isinstance(words.scores, LatticeScores):
+                lanes = words.scores.lanes
+            else:
+                lanes = Lanes.of(batch, words.gaps, split=not words.given)
+            firsts = starts.searchsorted(lanes.visible[lanes.firsts[:-1]])
+            columns.sentence_starts = np.zeros(len(starts) + 1, bool)
+            columns.sentence_starts[firsts] = True
+            columns.sentence_starts = columns.sentence_starts[:-1]
+        if "tag" not in tasks and "parse" not in tasks:
+            return columns
+        tags = words.tags
+        if tags is None or ("tag" in self._stages and not words.given):
+            tags = self._tagger.tag(batch.codes, starts, ends, offsets)
+        if columns.sentence_starts is not None and "parse" in tasks:
+            firsts = np.append(columns.sentence_starts.nonzero()[0], len(starts))
+            columns.heads, columns.deprels = self._parser.parse(
+                batch.codes, starts, ends, tags, firsts, word_vectors(words)
+            )
+            columns.deprel_names = self._parser.deprels
+        columns.tags, columns.tag_names = tags, self.model_tags
+        if words.matches:
+            exact, indices = _as_words(words.matches.tagged, starts, ends)
+            tags[indices] = len(self.model_tags) + words.matches.tags[exact]
+        if self.dictionary.tags:
+            columns.tag_names = (*self.model_tags, *self.dictionary.tags)
+        return columns
+
+
+def word_vectors(words: Words) -> np.ndarray | None:
+    """The mean over each word of a pretrained encoder's vectors, if the segmenter ran one."""
+    scores = words.scores
+    if not isinstance(scores, LatticeScores) or scores.vectors is None:
+        return None
+    firsts = words.boundaries[scores.lanes.visible].nonzero()[0]
+    lengths = np.diff(firsts, append=len(scores.vectors)).astype(np.float32)
+    return np.add.reduceat(scores.vectors, firsts) / lengths[:, None]
+
+
+def _as_words(
+    spans: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the [2, n] spans are exactly words, and which words those are."""
+    indices = np.minimum(starts.searchsorted(spans[0]), len(starts) - 1)
+    exact = (starts[indices] == spans[0]) & (ends[indices] == spans[1])
+    return exact, indices[exact]
+
+
+def _split_entries(
+    spans: np.ndarray, boundaries: np.ndarray, gaps: np.ndarray, scores: Scores
+) -> bool:
+    """Force the likeliest boundary inside each of the spans that came out as a word.
+
+    A longer word that only contains such a span is left alone. Returns whether anything changed.
+    """
+    if not spans.size:
+        return False
+    edges = boundaries.nonzero()[0]
+    exact, _ = _as_words(spans, edges[:-1], edges[1:])
+    leanings = np.where(gaps == FORBIDDEN, FORBIDDEN, scores.leanings(len(gaps)))
+    changed = False
+    for start, end in spans[:, exact & (spans[1] - spans[0] > 1)].T.tolist():
+        best = start + 1 + leanings[start + 1 : end].argmax()
+        if leanings[best] != FORBIDDEN:
+            gaps[best] = FORCED
+            changed = True
+    return changed

@@ -1,0 +1,64 @@
+"""Arrow in, Arrow out: tokens for a whole string column, with no Python object for a token."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from jiexi.columns import Columns
+from jiexi.errors import missing_extra
+from jiexi.pipeline import Pipeline
+from jiexi.text.batch import code_points
+
+try:
+    import pyarrow as pa
+except ImportError as error:
+    raise missing_extra("arrow", error) from error
+
+_ROWS = 10_000
+
+
+def tokens(nlp: Pipeline, texts: Any, *, tasks: Collection[str] | None = None) -> pa.ChunkedArray:
+    """A list of structs for each string of an Array or ChunkedArray. Nulls stay null.
+
+    The fields are `text`, `start` and `end`; `pos` with tags; `head` and `deprel` with trees.
+    """
+    if not isinstance(texts, pa.Array | pa.ChunkedArray):
+        raise TypeError(f"expected an Arrow array of strings, not {type(texts).__name__}")
+    slices = (texts[first : first + _ROWS] for first in range(0, max(len(texts), 1), _ROWS))
+    return pa.chunked_array([_tokens(nlp, own.to_pylist(), tasks) for own in slices])
+
+
+def _tokens(nlp: Pipeline, values: list[Any], tasks: Collection[str] | None) -> pa.ListArray:
+    texts = ["" if value is None else value for value in values]
+    columns = nlp.columns(texts, tasks=tasks)
+    fields = {
+        "text": _words(texts, columns),
+        "start": pa.array(columns.starts, pa.int32()),
+        "end": pa.array(columns.ends, pa.int32()),
+    }
+    if columns.tags is not None:
+        fields["pos"] = pa.array(columns.tag_names, pa.string()).take(columns.tags)
+    if columns.heads is not None:
+        fields["head"] = pa.array(columns.heads, pa.int32())
+        fields["deprel"] = pa.array(columns.deprel_names, pa.string()).take(columns.deprels)
+    return pa.ListArray.from_arrays(
+        pa.array(columns.offsets, pa.int32()),
+        pa.StructArray.from_arrays(list(fields.values()), list(fields)),
+        mask=pa.array([value is None for value in values], pa.bool_()),
+    )
+
+
+def _words(texts: list[str], columns: Columns) -> pa.Array:
+    """View the UTF-8 text as strings that alternate between a word and the gap after it."""
+    joined = "".join(texts)
+    codes = code_points(joined)
+    sizes = np.ones(len(codes) + 1, np.uint8)
+    for limit in (0x80, 0x800, 0x10000):
+        sizes[1:] += codes >= limit
+    byte_offsets = sizes.cumsum(dtype=np.int64) - 1
+    shifts = np.cumsum([0, *map(len, texts)])[:-1].repeat(np.diff(columns.offsets))
+    edges = np.append(np.stack([columns.starts + shifts, columns.ends + shifts], 1), len(codes))
+    buffers = pa.py_buffer(byte_offsets[edges]), pa.py_buffer(joined.encode())
+    pieces = pa.LargeStringArray.from_buffers(len(edges) - 1, *buffers)
+    return pieces.take(np.arange(0, len(pieces), 2)).cast(pa.string())

@@ -1,0 +1,128 @@
+"""The commands' arguments. Each names its function as text, so that only it is imported."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+import jiexi
+
+
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="jiexi", description=jiexi.__doc__)
+    parser.add_argument("--version", action="version", version=f"jiexi {jiexi.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_text_commands(commands)
+    _add_model_commands(commands)
+    return parser
+
+
+def _command(commands: Any, name: str, run: str, summary: str) -> ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _add_hardware(parser: ArgumentParser) -> None:
+    parser.add_argument("--threads", type=_positive, metavar="N", help="for each process")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    where.add_argument(
+        "--provider", action="append", metavar="NAME", help="an ONNX Runtime execution provider"
+    )
+
+
+def _add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", default="utf-8", metavar="NAME", help="of files without a byte-order mark"
+    )
+
+
+def _add_text_commands(commands: Any) -> None:
+    for name, model, formats, summary in [
+        ("cut", "zh", ["text", "jsonl", "conllu"], "split text into words"),
+        ("tag", "zh", ["text", "jsonl", "conllu"], "split text into words with parts of speech"),
+        ("parse", "zh-ud", ["conllu", "jsonl", "text", "tree", "html"], "find dependency trees"),
+        ("relate", "en-relations", ["text", "jsonl"], "classify or extract relations"),
+    ]:
+        module = "relate" if name == "relate" else "analyse"
+        parser = _command(commands, name, f"jiexi.cli.{module}:run", summary)
+        add = parser.add_argument
+        add("files", nargs="*", metavar="FILE", help="plain, .gz, .bz2 or .xz; default: stdin")
+        add("-m", "--model", default=model, help=f"a name or a folder; default: {model}")
+        add("-f", "--format", choices=formats, help=f"default: {formats[0]}, or as the input")
+        add("-o", "--output", metavar="OUT", help="written whole or not at all; default: stdout")
+        add("--input", choices=["text", "jsonl", "conllu"], help="default: by the file's suffix")
+        add("--field", metavar="NAME", help="read JSON Lines, with the text in this field")
+        add("--into", metavar="NAME", help="put the results for JSON Lines in this one field")
+        add("--user-dict", action="append", default=[], metavar="FILE")
+        if name == "relate":
+            add(
+                "--nouns",
+                action="store_true",
+                help="in unmarked lines, pair nouns as well as names",
+            )
+            add("--threshold", type=float, default=0.5, metavar="P", help="for unmarked lines")
+        else:
+            add("--soft-dict", action="store_true", help="only favour the dictionary's entries")
+            add("--entities", action="store_true", help="add names to JSON Lines output")
+        add("--jobs", type=_positive, default=1, metavar="N", help="worker processes")
+        _add_encoding(parser)
+        _add_hardware(parser)
+        parser.set_defaults(default_format=formats[0])
+
+
+def _add_model_commands(commands: Any) -> None:
+    parser = _command(commands, "info", "jiexi.cli.info:run", "list the models, or describe one")
+    parser.add_argument("model", nargs="?", metavar="MODEL")
+
+    parser = _command(commands, "evaluate", "jiexi_training.commands:evaluate", "score a model")
+    add = parser.add_argument
+    add("model", metavar="MODEL")
+    add("gold", metavar="GOLD", type=Path)
+    add("--corpus-format", metavar="NAME", help="default: recognised from the first lines")
+    add("--part", nargs=2, type=float, default=(0, 1), metavar=("FROM", "TO"), help="fractions")
+    add("--known-words", metavar="FILE", type=Path, help="training words, for OOV recall")
+    text = parser.add_mutually_exclusive_group()
+    text.add_argument("--joined", action="store_true", help="let jiexi find the sentences too")
+    text.add_argument("--gold-words", action="store_true", help="start from the gold words")
+    add("--json", action="store_true")
+    _add_encoding(parser)
+    _add_hardware(parser)
+
+    parser = _command(commands, "train", "jiexi_training.commands:train", "train a recipe")
+    add = parser.add_argument
+    add("recipe", nargs="?", metavar="RECIPE", help="a built-in name or a TOML file")
+    add("--init", metavar="MODEL", help="fine-tune this model on DIR/train* and DIR/dev*")
+    add("--data", action="append", required=True, type=Path, metavar="DIR", help="repeatable")
+    add("-o", "--output", required=True, type=Path, metavar="CHECKPOINT", help="resumed if there")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="e.g. stages.cut.epochs=2")
+    add("--device", default="cpu", help="cpu, cuda or cuda:N")
+    add("--threads", type=_positive, metavar="N")
+
+    parser = _command(commands, "export", "jiexi_export.commands:export", "write a bundle")
+    add = parser.add_argument
+    add("source", metavar="CHECKPOINT|NAME")
+    add("-o", "--output", required=True, type=Path, metavar="BUNDLE")
+    add("--float", action="store_true", help="keep float32 weights, as a GPU prefers")
+    add("--target", choices=["default", "edge"], default="default", help="edge: the smallest")
+    add("--rows", type=_positive, metavar="N", help="for edge: the table rows to keep")
+    add("--tasks", type=lambda text: text.split(","), metavar="cut,tag", help="keep only these")
+    add("--encoder", metavar="DIR", help="take the pretrained encoder from this folder")
+    add("--no-encoder", action="store_true", help="leave the frozen encoder out")
+    add("--data", action="append", default=[], type=Path, metavar="DIR", help="if it has moved")
+
+    parser = _command(commands, "label", "jiexi_training.commands:label", "make training data")
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="unlabelled text")
+    add("-m", "--model", action="append", required=True, help="a teacher; repeatable")
+    add("-o", "--output", action="append", required=True, type=Path, help="one for each teacher")
+    add("--chars", type=_positive, metavar="N", help="label about this many characters")
+    add("--student", metavar="MODEL", help="prefer the sentences that this model is unsure of")
+    _add_encoding(parser)
+    _add_hardware(parser)

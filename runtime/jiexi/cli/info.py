@@ -1,0 +1,31 @@
+"""`jiexi info`"""
+
+import sys
+from argparse import Namespace
+
+import onnxruntime
+
+import jiexi
+from jiexi.bundle import Bundle, shipped_models
+
+
+def run(args: Namespace) -> None:
+    if args.model:
+        bundle = Bundle(args.model)
+        card = (bundle.folder / "README.md").read_text("utf-8")
+        lines = [card, f"Folder: {bundle.folder} ({_megabytes(bundle)})"]
+    else:
+        providers = ", ".join(onnxruntime.get_available_providers())
+        lines = [
+            f"jiexi {jiexi.__version__}, ONNX Runtime {onnxruntime.__version__} ({providers})",
+            "",
+        ]
+        for bundle in map(Bundle, shipped_models()):
+            note = " Needs `jiexi export` first." if bundle.lacks_encoder else ""
+            description = bundle.manifest["recipe"]["description"]
+            lines.append(f"{bundle.name:<13}{_megabytes(bundle):>7}  {description}{note}")
+    sys.stdout.buffer.write("\n".join([*lines, ""]).encode())
+
+
+def _megabytes(bundle: Bundle) -> str:
+    return f"{sum(path.stat().st_size for path in bundle.folder.iterdir()) / 1e6:.1f} MB"

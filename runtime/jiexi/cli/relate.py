@@ -1,0 +1,98 @@
+"""`jiexi relate`"""
+
+import dataclasses
+import json
+from argparse import Namespace
+from typing import Any
+
+import jiexi
+from jiexi.cli.analyse import extend_record
+from jiexi.cli.inputs import Chunk, input_format
+from jiexi.cli.stream import hardware_options, stream
+from jiexi.errors import InputError
+from jiexi.pipeline import Pipeline
+from jiexi.relations import examples
+from jiexi.relations.classifier import Relation, RelationClassifier
+
+
+def run(args: Namespace) -> None:
+    reads = input_format(args)
+    if reads == "conllu":
+        raise InputError("relate reads lines of text or JSON Lines, not CoNLL-U")
+    if not 0 <= args.threshold <= 1:
+        raise InputError("--threshold must be between 0 and 1")
+    rel = jiexi.load_relations(args.model, **hardware_options(args))
+    nlp = jiexi.load(rel.segmenter, **hardware_options(args)) if rel.segmenter else None
+    if nlp is None and (args.user_dict or args.nouns):
+        raise InputError(
+            f"{args.model} only reads marked spans: --user-dict and --nouns do nothing"
+        )
+    for path in args.user_dict if nlp else []:
+        nlp.load_user_dict(path, encoding=args.encoding)  # type: ignore[union-attr]
+    stream(args, _Renderer(rel, nlp, reads, args))
+
+
+@dataclasses.dataclass
+class _Renderer:
+    rel: RelationClassifier
+    nlp: Pipeline | None
+    reads: str
+    args: Namespace
+
+    def __call__(self, chunk: Chunk) -> str:
+        pairs: dict[int, examples.Pair] = {}
+        plain: dict[int, str] = {}
+        records: dict[int, dict[str, Any]] = {}
+        for index, line in enumerate(chunk.lines):
+            if not line.strip():
+                continue
+            # A pipe has no suffix to tell JSON Lines by.
+            is_json = self.reads == "jsonl" or (
+                not self.args.input and line.lstrip().startswith('{"')
+            )
+            if is_json:
+                records[index] = chunk.record(index)
+            try:
+                item = self._read_record(records[index]) if is_json else self._read_text(line)
+            except (TypeError, ValueError) as error:
+                raise chunk.error(index, error) from None
+            if isinstance(item, str):
+                plain[index] = item
+            else:
+                pairs[index] = item
+        classified = self.rel.classify_batch(pairs.values())
+        found = {index: [relation] for index, relation in zip(pairs, classified, strict=True)}
+        if self.nlp:
+            docs = self.nlp.pipe(plain.values(), tasks=["entities"] + ["tag"] * self.args.nouns)
+            for index, doc in zip(plain, docs, strict=True):
+                found[index] = self.rel.extract(
+                    doc, nouns=self.args.nouns, threshold=self.args.threshold
+                )
+        lines = []
+        for index, line in enumerate(chunk.lines):
+            relations = found.get(index, [])
+            writes = self.args.format or ("jsonl" if index in records else self.reads)
+            if writes == "text":
+                lines.append("\t".join(map(_describe, relations)) + "\n")
+                continue
+            result = {"relations": [dataclasses.asdict(relation) for relation in relations]}
+            if index in records:
+                lines.append(extend_record(chunk, index, records[index], result, self.args.into))
+            elif self.reads == "text":
+                text = pairs[index].text if index in pairs else line
+                lines.append(json.dumps({"text": text, **result}, ensure_ascii=False) + "\n")
+        return "".join(lines)
+
+    def _read_text(self, text: str) -> examples.Pair | str:
+        return text if self.nlp and not examples.has_markers(text) else examples.from_markers(text)
+
+    def _read_record(self, record: dict[str, Any]) -> examples.Pair | str:
+        field = self.args.field or "text"
+        if "head" in record or "tail" in record or not isinstance(record.get(field), str):
+            return examples.from_record(record, field)
+        return self._read_text(record[field])
+
+
+def _describe(relation: Relation) -> str:
+    head, tail = (" ".join(text.split()) for text in (relation.head_text, relation.tail_text))
+    return f"{relation.label}\t{relation.score:.3f}\t{head}\t{tail}"

@@ -1,0 +1,1 @@
+"""Other libraries' interfaces, over jiexi's models: `from jiexi.compat import jieba`."""

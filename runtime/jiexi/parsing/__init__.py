@@ -1,0 +1,1 @@
+"""Dependency parsing: the arc-standard system and its batched loop."""

@@ -1,0 +1,1 @@
+"""Relation classification: which relation holds between two spans of a sentence."""

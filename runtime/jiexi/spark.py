@@ -1,0 +1,63 @@
+"""Add a column of tokens to a Spark DataFrame."""
+
+import os
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import Any
+
+import jiexi
+from jiexi.errors import missing_extra
+from jiexi.files import StrPath, read_lines
+from jiexi.pipeline import Pipeline
+from jiexi.text.entries import Source
+
+try:
+    import pyarrow as pa
+    from pyspark.sql import DataFrame
+    from pyspark.sql.pandas.types import from_arrow_type
+    from pyspark.sql.types import StringType, StructField, StructType
+except ImportError as error:
+    raise missing_extra("spark", error) from error
+
+from jiexi import arrow
+
+
+def with_tokens(
+    frame: DataFrame,
+    column: str,
+    *,
+    output: str = "tokens",
+    model: StrPath = "zh",
+    tasks: Collection[str] | None = None,
+    user_dict: Source | None = None,
+    soft_dict: bool = False,
+) -> DataFrame:
+    """`frame` with one more column, as `jiexi.arrow.tokens` makes it.
+
+    Workers need jiexi installed, and a `model` folder at the same path. The dictionary is read
+    here and travels with the job.
+    """
+    if column not in frame.columns or not isinstance(frame.schema[column].dataType, StringType):
+        raise ValueError(f"{column!r} is not a string column of the DataFrame")
+    if output.lower() in map(str.lower, frame.columns):
+        raise ValueError(f"the column {output!r} exists already: name another with output=")
+    lines = tuple(
+        read_lines(user_dict) if isinstance(user_dict, str | os.PathLike) else user_dict or ()
+    )
+    # Loading here reports a bad model, task or dictionary at once, not from inside a job.
+    empty = arrow.tokens(_load(model, lines, soft_dict), pa.array([], pa.string()), tasks=tasks)
+    schema = StructType([*frame.schema.fields, StructField(output, from_arrow_type(empty.type))])
+
+    def add_tokens(batches: Any) -> Iterator[pa.RecordBatch]:
+        nlp = _load(model, lines, soft_dict)
+        for batch in batches:
+            found = arrow.tokens(nlp, batch.column(column), tasks=tasks).combine_chunks()
+            yield pa.RecordBatch.from_arrays([*batch.columns, found], [*batch.schema.names, output])
+
+    return frame.mapInArrow(add_tokens, schema)
+
+
+@lru_cache(maxsize=4)
+def _load(model: StrPath, lines: tuple[str, ...], soft_dict: bool) -> Pipeline:
+    """Once for each worker process. Spark gives a task one core."""
+    return jiexi.load(model, user_dict=lines, soft_dict=soft_dict, threads=1)

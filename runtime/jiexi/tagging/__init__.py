@@ -1,0 +1,1 @@
+"""Segmentation and tagging: features, graphs and the lattice."""

@@ -1,0 +1,133 @@
+"""Turn characters and words into rows of an embedding table, by hashing and table lookup.
+
+All arithmetic is on uint32 and wraps around. docs/bundles.md specifies it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jiexi.text import shapes
+
+UNKNOWN, PADDING, FIRST_ROW = range(3)
+SLOT_BITS = 20
+WORD_TEMPLATES = ("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape")
+
+_N_CODES = 0x20000  # later code points share the last one's hash
+_BASE = np.uint32(0x9E3779B1)
+_INVERSE_BASE = np.uint32(pow(int(_BASE), -1, 1 << 32))
+_SLOT_SHIFT = np.uint32(32 - SLOT_BITS)
+
+
+def _mix(values: np.ndarray) -> np.ndarray:
+    mixed = (values.astype(np.uint32) + np.uint32(1)) * _BASE
+    mixed = (mixed ^ mixed >> np.uint32(15)) * np.uint32(0x85EBCA6B)
+    return mixed ^ mixed >> np.uint32(13)
+
+
+def _kind_hashes() -> np.ndarray:
+    """[256]: for each shape, whether it is a symbol, space, Han character, digit or letter."""
+    kinds = np.zeros(256, np.uint32)
+    kinds[shapes.SPACE], kinds[shapes.HAN], kinds[list(shapes.DIGITS)] = 1, 2, 3
+    kinds[[*shapes.LETTERS, shapes.HANGUL, shapes.KANA]] = 4
+    return _mix(kinds + np.uint32(_N_CODES))
+
+
+_KINDS = _kind_hashes()
+_SALTS = dict(zip(WORD_TEMPLATES, _mix(np.arange(len(WORD_TEMPLATES)) + 2 * _N_CODES), strict=True))
+
+
+class Hasher:
+    """Makes keys that are equal for texts that differ only in script, width, case or digits."""
+
+    def __init__(self, folds: np.ndarray) -> None:
+        codes = np.arange(_N_CODES, dtype=np.uint32)
+        codes[folds[:, 0]] = folds[:, 1]
+        codes[(codes >= ord("0")) & (codes <= ord("9"))] = ord("0")
+        self._hashes = _mix(codes)
+
+    def ngram_keys(self, codes: np.ndarray, orders: Sequence[int]) -> np.ndarray:
+        """[n] code points -> [n, n_orders] keys of the n-grams centred on each.
+
+        Order 0 is the character's kind. N-grams that run off the array have the key 0.
+        """
+        hashes = grams = self._hashes.take(codes, mode="clip")
+        keys = np.zeros((len(codes), len(orders)), np.uint32)
+        order = 1
+        for column, wanted in enumerate(orders):
+            while order < wanted:
+                grams = grams[:-1] * _BASE
+                grams += hashes[order:]
+                order += 1
+            if wanted == 0:
+                keys[:, column] = _KINDS.take(shapes.shape_table().take(codes))
+            else:
+                first = (order - 1) // 2
+                keys[first : first + len(grams), column] = grams
+        return keys
+
+    def word_keys(
+        self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, templates: Sequence[str]
+    ) -> np.ndarray:
+        """[n_words, n_templates] keys of the words, or of the parts that the templates name."""
+        # With prefix sums of hash * base^position, a span's polynomial is one subtraction,
+        # and the inverse power of its start makes it the same wherever it stands.
+        powers = np.full(len(codes), _BASE).cumprod(dtype=np.uint32)
+        inverses = np.full(len(codes), _INVERSE_BASE).cumprod(dtype=np.uint32)
+        sums = np.zeros(len(codes) + 1, np.uint32)
+        (self._hashes.take(codes, mode="clip") * powers).cumsum(dtype=np.uint32, out=sums[1:])
+        keys = np.empty((len(starts), len(templates)), np.uint32)
+        for column, template in enumerate(templates):
+            if template == "shape":
+                kinds = _KINDS.take(shapes.shape_table().take(codes.take(starts)))
+                key = kinds * np.minimum(ends - starts, 5).astype(np.uint32)
+            else:
+                first, last = _part(template, starts, ends)
+                key = (sums.take(last) - sums.take(first)) * inverses.take(first)
+            keys[:, column] = key + _SALTS[template]
+        return keys
+
+
+def _part(template: str, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if template == "word":
+        return starts, ends
+    size = int(template[-1]) if template[-1].isdigit() else 1
+    if template in ("first", "prefix2"):
+        return starts, np.minimum(starts + size, ends)
+    return np.maximum(ends - size, starts), ends
+
+
+def slots_of(keys: np.ndarray) -> np.ndarray:
+    return keys >> _SLOT_SHIFT
+
+
+class Vocabulary:
+    """The keys that have a row of their own. Training picks them so that no two share a slot."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self._keys = np.concatenate([np.zeros(FIRST_ROW, np.uint32), keys])
+        self._rows = np.zeros(1 << SLOT_BITS, np.int32)
+        self._rows[slots_of(keys)] = np.arange(FIRST_ROW, len(self._keys))
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def rows(self, keys: np.ndarray) -> np.ndarray:
+        """The int32 row of each key, or UNKNOWN."""
+        rows = self._rows.take(keys >> _SLOT_SHIFT)
+        rows *= self._keys.take(rows) == keys
+        return rows
+
+
+def spread(rows: np.ndarray, firsts: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    """Put `margin` rows of PADDING around each run, as a `Batch` does with texts.
+
+    `firsts` has the index of each run's first row, then the number of rows. Returns the padded
+    rows, and where each of the original ones went.
+    """
+    runs = np.arange(1, len(firsts)).repeat(firsts[1:] - firsts[:-1])
+    places = np.arange(len(rows)) + margin * runs
+    sources = np.full(len(rows) + margin * len(firsts), len(rows))
+    sources[places] = np.arange(len(rows))
+    padding = np.full((1, rows.shape[1]), PADDING, rows.dtype)
+    return np.concatenate([rows, padding]).take(sources, axis=0), places

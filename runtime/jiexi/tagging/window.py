@@ -1,0 +1,76 @@
+"""Run the window network (Zheng, Chen and Xu, 2013) over characters or over words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jiexi.bundle import Stage
+from jiexi.tagging.features import Hasher, Vocabulary, spread
+from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
+from jiexi.text.batch import Batch
+
+_BLOCK = 4096  # rows a graph call: enough to hide its overhead, few enough to stay in the cache
+
+
+class _Window:
+    def __init__(self, stage: Stage) -> None:
+        self.tags: list[str] = stage.config["tags"]
+        self._graph = stage.graphs["network"]
+        self._hasher = Hasher(stage.arrays["folds"])
+        self._vocabulary = Vocabulary(stage.arrays["keys"])
+        self._left, self._right = stage.config["reach"]
+
+    def _run(self, rows: np.ndarray) -> Sequence[np.ndarray]:
+        """The graph's outputs. The first has a row for each input row that has a full window."""
+        overlap = self._left + self._right
+        if len(rows) <= _BLOCK + overlap:
+            return self._graph(rows)
+        blocks = [
+            self._graph(rows[first : first + _BLOCK + overlap])
+            for first in range(0, len(rows) - overlap, _BLOCK)
+        ]
+        return np.concatenate([block[0] for block in blocks]), *blocks[0][1:]
+
+
+class WindowSegmenter(_Window):
+    """Scores characters, for words alone or jointly with their tags."""
+
+    batch_chars = 32768
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._orders = stage.config["orders"]
+        self.margin = margin_for(stage.config["reach"], self._orders)
+
+    def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> Scores:
+        rows = self._vocabulary.rows(self._hasher.ngram_keys(batch.codes, self._orders))
+        scores, *transitions = self._run(rows)
+        if transitions:
+            lanes = Lanes.of(batch, gaps, split=split)
+            return LatticeScores(lanes, scores.take(lanes.visible - self._left, 0), *transitions)
+        padded = np.zeros(len(rows), np.float32)
+        padded[self._left : len(rows) - self._right] = scores.ravel()
+        return GapScores(padded)
+
+
+def margin_for(reach: Sequence[int], orders: Sequence[int]) -> int:
+    """How many blanks keep one text out of the sight of the next."""
+    return max(*reach, 1) + max(orders) // 2
+
+
+class WindowTagger(_Window):
+    """Tags words whose boundaries are fixed."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._templates = stage.config["templates"]
+
+    def tag(
+        self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray
+    ) -> np.ndarray:
+        """Each word's index in `tags`. `firsts` has each text's first word, then their number."""
+        if not len(starts):
+            return np.zeros(0, np.intp)
+        keys = self._hasher.word_keys(codes, starts, ends, self._templates)
+        rows, places = spread(self._vocabulary.rows(keys), firsts, max(self._left, self._right))
+        return self._run(rows)[0].argmax(axis=1).take(places - self._left)

@@ -1,0 +1,1 @@
+"""What is known about text before any model runs: characters, patterns, words, sentences."""

@@ -1,0 +1,114 @@
+"""Boundaries that no model may overrule, as constraints on the lattice.
+
+A constraint is a score for a boundary in the gap before a character: FORCED, FORBIDDEN, zero
+where the model is free, or anything between to lean on it.
+"""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from jiexi.text import shapes as s
+
+FORCED = np.float32(np.inf)
+FORBIDDEN = np.float32(-np.inf)
+
+_MARKS = bytes([s.EXTENDER, s.JOINER, s.KEYCAP])
+_SHAPES = {
+    b"letter": b"A-Za-z%c" % s.LETTER,
+    b"alnum": b"0-9A-Za-z%c%c" % (s.LETTER, s.EXTENDER),
+    b"url": rb"-0-9A-Za-z%c%c/#=&%%+_~@$*" % (s.LETTER, s.EXTENDER),  # those a URL may end in
+    b"apostrophe": b"'%c" % s.APOSTROPHE,
+    b"flag": b"%c" % s.FLAG_HALF,
+    b"keycap": b"%c" % s.KEYCAP,
+}
+# Each pattern starts at the mark that would otherwise end a word, since `re` finds those quickly,
+# and looks behind itself. Its match is joined to the character before it.
+_URL_REST = rb"(?:[.,;:!?'|]{0,3}(?:[%(url)s]+|\([%(url)s.,]*\)|\[[%(url)s:]*\]))" % _SHAPES
+_LINKS = re.compile(
+    rb"""[-.,:@_&+\#%%%(apostrophe)s%(flag)s%(keycap)s](?:
+        (?<=[A-Za-z0-9]:)//REST+ (?P<url>)
+      | (?<=[Ww]{3}\.)(?=[%(alnum)s])REST+ (?P<www>)
+      | (?<=[%(alnum)s]\.)(?:com|org|net|edu|gov|cn|io|cc|me|tv|ly|co|ai|hk|tw|info|dev|app)
+            (?::\d+)?[/?]REST* (?P<site>)
+      | (?<=[%(alnum)s_]@)[%(alnum)s-]+(?:\.[%(alnum)s-]+)+ (?P<email>)
+      | (?<=\d\.)\d+(?:\.(?:\d[0-9A-Za-z]*|[x*](?![%(alnum)s])))+
+            (?:[-+][A-Za-z][0-9A-Za-z]*(?:\.\d+)*)* (?P<version>)
+      | (?<=\d%%) (?P<percentage>)
+      | (?<=[A-Za-z]\+)\+(?![%(alnum)s]) (?P<cpp>)
+      | (?<=[CFcf]\#)(?<![%(alnum)s]..)(?![%(alnum)s]) (?P<csharp>)
+      | (?<=%(flag)s)%(flag)s (?P<flag>)
+      | (?<=%(keycap)s) (?P<keycap>)
+      | (?<=\d[.:])\d                              # 3.75, 12:30
+      | (?<=\d,)(?<!\d{4},)\d{3}(?!\d)             # 1,234
+      | (?<=[%(letter)s]\.)[a-z]                   # example.com, Node.js
+      | (?<=\d\.)(?=(?:com|org|net|cn)(?![%(alnum)s]))[a-z]
+      | (?<=[A-Z]\.)(?<![%(alnum)s]..)[A-Z](?![%(alnum)s])  # U.S.A
+      | (?<=[%(alnum)s][-%(apostrophe)s])(?<!\d.)[%(alnum)s]  # COVID-19, don't
+      | (?<=[%(alnum)s]_)_*[%(alnum)s]
+      | (?<=[A-Z]&)[A-Z]
+    )""".replace(b"REST", _URL_REST.replace(b"%", b"%%"))
+    % _SHAPES,
+    re.VERBOSE,
+)
+_MAILBOX_REVERSED = re.compile(rb"[%(alnum)s_]+(?:[-.+%%'][%(alnum)s_]+)*" % _SHAPES)
+_LONGEST_MAILBOX = 64
+
+
+@cache
+def _pair_table() -> np.ndarray:
+    """[right shape * 256 + left shape]: the constraint between two neighbours."""
+    table = np.full((256, 256), FORCED, np.float32)
+
+    def rule(lefts: bytes, rights: bytes, score: float) -> None:
+        table[np.ix_(list(rights), list(lefts))] = score
+
+    free = bytes([s.HAN, s.MIDDLE_DOT]) + s.DIGITS
+    numeric = b"./:+-" + bytes([s.NUMERIC, s.DASH])
+    rule(free, free, 0)
+    rule(s.DIGITS, numeric, 0)
+    rule(numeric, s.DIGITS, 0)
+    rule(s.LETTERS + s.DIGITS, s.LETTERS + s.DIGITS, -np.inf)
+    for shape in (s.HANGUL, s.KANA, s.DASH, s.ELLIPSIS, *b".-"):
+        table[shape, shape] = FORBIDDEN
+    rule(bytes(range(s.SPACE + 1, 256)), _MARKS, -np.inf)
+    return table.ravel()
+
+
+def constraints(shapes: np.ndarray) -> np.ndarray:
+    """[n] shapes, the first and last a space -> [n] float32 constraints."""
+    raw = shapes.tobytes()
+    # Each gap's pair of shapes, read as one 16-bit number from overlapping bytes.
+    pairs: np.ndarray = np.ndarray(len(raw), "<u2", b" " + raw, strides=(1,))
+    gaps = _pair_table().take(pairs)
+    if s.EXTENDER in raw or s.JOINER in raw:
+        _look_through_marks(shapes, gaps)
+    for match in _LINKS.finditer(raw):
+        start, end = match.span()
+        if kind := match.lastgroup:
+            if kind == "email":
+                before = raw[max(start - _LONGEST_MAILBOX, 0) : start][::-1]
+                start -= _MAILBOX_REVERSED.match(before).end()  # type: ignore[union-attr]
+            elif kind == "keycap":
+                start -= 1 + (raw[start - 1] == s.EXTENDER)
+            if kind in ("email", "flag", "keycap"):  # these start a word
+                if s.SPACE in raw[start:end]:
+                    continue
+                gaps[start] = FORCED
+                start += 1
+            if raw[end] not in _MARKS:
+                gaps[end] = FORCED
+        gaps[start:end] = FORBIDDEN
+    return gaps
+
+
+def _look_through_marks(shapes: np.ndarray, gaps: np.ndarray) -> None:
+    """After a run of marks, apply the rule of the character that they extend."""
+    marks = (shapes >= s.EXTENDER).nonzero()[0]
+    bases = marks[shapes[marks - 1] < s.EXTENDER] - 1
+    nexts = marks[shapes[marks + 1] < s.EXTENDER] + 1
+    base_shapes, next_shapes = shapes[bases], shapes[nexts]
+    gaps[nexts] = _pair_table()[next_shapes.astype(np.intp) * 256 + base_shapes]
+    joined = (base_shapes == s.PICTURE) & (next_shapes == s.PICTURE)
+    gaps[nexts[joined & (shapes[nexts - 1] == s.JOINER)]] = FORBIDDEN

@@ -1,0 +1,84 @@
+import os
+
+import pytest
+import torch
+from helpers import FIXTURES, TREEBANK, recipe, stage
+
+import jiexi
+from jiexi.cli import main
+from jiexi_export.bundle import export
+from jiexi_training.loop import train
+
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ["JIEXI_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def zh():
+    return jiexi.load("zh", threads=1)
+
+
+@pytest.fixture(scope="session")
+def zh_ud():
+    return jiexi.load("zh-ud", threads=1)
+
+
+@pytest.fixture
+def run(capfd):
+    """Run a command in this process, and return its status, output and errors."""
+    return lambda *arguments: (main(list(map(str, arguments))), *capfd.readouterr())
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """Train stages and export them. Returns the folder that holds `run` and `bundle`."""
+
+    def build(data=FIXTURES, **stages):
+        folder = tmp_path_factory.mktemp("model")
+        train(recipe(**stages), [data], folder / "run")
+        export(folder / "run", folder / "bundle")
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A randomly initialised BERT that takes 32 positions."""
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    chars = sorted({char for char in TREEBANK.read_text("utf-8") if char > "\x7f"})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *chars, "play", "##ing", "19", "##98"]
+    (folder / "vocab.txt").write_text("\n".join([*pieces, "ᄒ", "##ᅡ", "##ᆫ"]), "utf-8")
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces) + 3,
+        hidden_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=32,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def bert_network(tiny_encoder):
+    widths = {"reduced_width": 32, "lstm_width": 32, "dropout": 0.1}
+    return {"encoder": tiny_encoder, "encoder_layers": 2, **widths}
+
+
+@pytest.fixture(scope="session")
+def bert_model(build, bert_network):
+    """A tagger and a parser over the tiny encoder."""
+    parser = {"lstm_layers": 1, "lstm_width": 16, "reduced_width": 16, "activation": "relu"}
+    return build(
+        cut=stage("bilstm", network={**bert_network, "orders": [1]}),
+        parse=stage("parser", network={**parser, "hidden_width": 32, "dropout": 0.0}),
+    )

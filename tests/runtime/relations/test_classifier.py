@@ -1,0 +1,75 @@
+import pytest
+from helpers import odd_texts
+
+import jiexi
+from jiexi.relations.candidates import MAX_PAIRS, candidate_pairs
+from jiexi.relations.examples import from_markers
+
+FIRE = from_markers("The <e1>fire</e1> was caused by a faulty <e2>heater</e2>.")
+
+
+@pytest.fixture(scope="module")
+def english():
+    return jiexi.load_relations("en-relations", threads=1)
+
+
+@pytest.fixture(scope="module")
+def chinese():
+    return jiexi.load_relations("zh-relations", threads=1)
+
+
+def test_e1_is_the_head_wherever_it_stands(english):
+    ahead, back = english.classify(*FIRE), english.classify(FIRE.text, FIRE.tail, FIRE.head)
+    assert (ahead.label, back.label) == ("Cause-Effect(e2,e1)", "Cause-Effect(e1,e2)")
+    assert ahead.score == back.score == max(ahead.scores.values())
+    assert tuple(ahead.scores) == english.labels
+    assert sum(ahead.scores.values()) == pytest.approx(1)
+
+
+def test_padding_and_neighbours_change_nothing(english, chinese):
+    examples = [
+        (f"我{text}a", (0, len(text) + 1), (len(text) // 2, len(text) + 2))
+        for text in odd_texts(80)
+    ]
+    for rel in (english, chinese):
+        assert rel.classify_batch(examples) == [rel.classify(*example) for example in examples]
+        assert rel.classify_batch([]) == []
+
+
+@pytest.mark.parametrize("span", [(3, 3), (5, 4), (-1, 2), (0, 99), (3, 4), (0.0, 2), None, (1,)])
+def test_a_bad_span_names_its_example(english, span):
+    with pytest.raises((TypeError, ValueError), match=r"examples\[1\]: tail"):
+        english.classify_batch([FIRE, (FIRE.text, FIRE.head, span)])
+
+
+def test_markers_may_nest():
+    assert from_markers("<e2><E1>母亲</E1>的家</e2>") == ("母亲的家", (0, 2), (0, 4))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["<e1>a</e1> b", "<e1>a</e1><e2></e2>", "</e1>a<e1><e2>b</e2>", "<e1>a<e1></e1><e2>b</e2>"],
+)
+def test_bad_markers(line):
+    with pytest.raises(ValueError, match=r"missing|empty|before|more than once"):
+        from_markers(line)
+
+
+def test_marker_like_text_stays_text(english):
+    assert english.classify("the <e2> tag of a page", (4, 8), (18, 22)).head_text == "<e2>"
+
+
+def test_extract_gives_document_offsets_within_sentences(chinese, zh):
+    doc = zh("天黑了。母亲住在小村里。父亲走了。")
+    spans = [(4, 6), (8, 10), (12, 14)]
+    (found,) = chinese.extract(doc, spans=spans, threshold=0)
+    assert (found.label, found.head, found.tail) == ("Located", (4, 6), (8, 10))
+    assert chinese.extract(doc, spans=spans, threshold=1) == []
+    with_nouns = chinese.extract(doc, nouns=True, threshold=0)
+    assert [doc.text[slice(*relation.head)] for relation in with_nouns] == ["母亲"]
+
+
+def test_the_work_for_a_sentence_is_bounded(zh):
+    pairs = list(candidate_pairs(zh("张三、" * 3000), [(i, i + 2) for i in range(0, 9000, 3)]))
+    assert len(pairs) == MAX_PAIRS
+    assert max(len(pair.text) for _, pair in pairs) <= 350

@@ -1,0 +1,1 @@
+"""Corpus readers, PyTorch networks, the training loop, recipes and metrics."""

@@ -1,0 +1,1 @@
+"""The pretrained encoder, and the cache of its frozen features."""

@@ -1,0 +1,1 @@
+"""Corpora, the network and the measures of relation classification."""

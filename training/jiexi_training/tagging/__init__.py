@@ -1,0 +1,1 @@
+"""Networks and trainers for segmentation and tagging."""

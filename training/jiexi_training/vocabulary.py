@@ -1,0 +1,46 @@
+"""Choose which feature keys get an embedding, and hide some of them during training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jiexi.tagging.features import FIRST_ROW, UNKNOWN, slots_of
+from jiexi_training.recipe import StageRecipe
+
+NO_KEYS = np.zeros(0, np.uint32)
+
+
+def choose_keys(
+    columns: Sequence[np.ndarray],
+    min_counts: Sequence[int],
+    max_rows: int,
+    known: np.ndarray = NO_KEYS,
+) -> np.ndarray:
+    """The `known` keys, then those that reach their feature's minimum count, most frequent first.
+
+    The runtime finds a key by its slot, so of two that share one the earlier is kept.
+    """
+    found, counts = [], []
+    for index, column in enumerate(columns):
+        keys, own_counts = np.unique(column[column != 0], return_counts=True)
+        order = np.argsort(-own_counts, kind="stable")
+        least = min_counts[min(index, len(min_counts) - 1)]
+        order = order[own_counts[order] >= least]
+        found.append(keys[order])
+        counts.append(own_counts[order] / max(least, 1))
+    keys = np.concatenate([known, *found])
+    worth = np.concatenate([np.full(len(known), np.inf), *counts])
+    kept = np.unique(slots_of(keys), return_index=True)[1]
+    return keys[kept[np.lexsort([kept, -worth[kept]])[: max(max_rows, len(known))]]]
+
+
+class FeatureDropout:
+    """Replaces rows by UNKNOWN, rare ones most, so that the network learns to do without them."""
+
+    def __init__(self, rows: np.ndarray, n_rows: int, recipe: StageRecipe) -> None:
+        counts = np.maximum(np.bincount(rows.ravel(), minlength=n_rows), 1)
+        self._keep = (1 - recipe.feature_dropout) * counts / (counts + recipe.rare_dropout)
+        self._keep[:FIRST_ROW] = 1
+
+    def __call__(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return np.where(rng.random(rows.shape) < self._keep[rows], rows, np.int32(UNKNOWN))
