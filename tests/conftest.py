@@ -2,9 +2,9 @@ import os
 
 import pytest
 import torch
-from helpers import FIXTURES, TREEBANK, recipe, stage
 
 import jiexi
+from helpers import FIXTURES, TREEBANK, recipe, stage
 from jiexi.cli import main
 from jiexi_export.bundle import export
 from jiexi_training.loop import train

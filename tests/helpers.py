@@ -38,8 +38,8 @@ def check_doc(doc):
 
 
 def stage(kind="window", *, network, corpus="tiny.conllu", **settings):
-    defaults = {"epochs": 3, "batch_size": 100, "learning_rate": 0.02, "dev": corpus}
-    train = [{"corpus": corpus, "share": 8}]
+    defaults = {"epochs": 4, "batch_size": 100, "learning_rate": 0.02, "dev": corpus}
+    train = [{"corpus": corpus, "share": 20}]
     return {"kind": kind, "train": train, "network": network, **defaults, **settings}
 
 

@@ -52,6 +52,7 @@ def export(
     output = Path(output).resolve()
     _check_output(output)
     data = None
+    manifest: dict[str, Any]
     if (Path(source) / checkpoints.INDEX).is_file():
         checkpoint = checkpoints.Checkpoint(Path(source))
         data = Data(checkpoint.recipe, data_folders or checkpoint.data_folders)

@@ -11,6 +11,7 @@ from jiexi.files import StrPath
 from jiexi.graph import Hardware, Provider
 from jiexi.pipeline import Pipeline
 from jiexi.relations.classifier import Relation, RelationClassifier
+from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import Source
 
 __version__ = "0.1.0"
@@ -51,7 +52,7 @@ def load(
     stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
     if "relate" in stages:
         raise ModelError(f"{model} is a relation model: load it with jiexi.load_relations")
-    nlp = Pipeline(str(model), stages, soft_dict=soft_dict)
+    nlp = Pipeline(str(model), stages, Dictionary(soft=soft_dict))
     if user_dict is not None:
         nlp.load_user_dict(user_dict)
     return nlp

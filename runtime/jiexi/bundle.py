@@ -31,6 +31,19 @@ class Stage:
     texts: Mapping[str, str] = field(default_factory=dict)  # JSON, such as a tokenizer's
 
 
+class _SavedStage(Stage):
+    """A stage from a folder, which pickles as the way to load it again."""
+
+    origin: tuple[StrPath, str, Hardware]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_stage, self.origin
+
+
+def _load_stage(model: StrPath, task: str, hardware: Hardware) -> Stage:
+    return Bundle(model).stages(hardware)[task]
+
+
 def shipped_models() -> list[str]:
     return sorted(manifest.parent.name for manifest in _SHIPPED.glob(f"*/{MANIFEST}"))
 
@@ -50,6 +63,7 @@ class Bundle:
         self.name = os.fspath(model)
         shipped = isinstance(model, str) and model in shipped_models()
         self.folder = _SHIPPED / model if shipped else Path(model).absolute()
+        self._address = model if shipped else self.folder  # a name holds on other machines too
         self.manifest = self._read_manifest()
         for name, expected in self.manifest["files"].items():
             if not (self.folder / name).is_file():
@@ -75,12 +89,14 @@ class Bundle:
         )
 
     def _stage(self, task: str, hardware: Hardware) -> Stage:
-        return Stage(
+        stage = _SavedStage(
             self.manifest["stages"][task],
             self.files(task, ".npy", np.load),
             self.files(task, (".onnx", ".ort"), lambda path: OnnxGraph(path, hardware)),
             self.files(task, ".json", lambda path: path.read_text("utf-8")),
         )
+        stage.origin = self._address, task, hardware
+        return stage
 
     def files(
         self, task: str, suffix: str | tuple[str, ...], read: Callable[[Path], Any]

@@ -80,9 +80,6 @@ class OnnxGraph:
         self._outputs: list[str] = []
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return OnnxGraph, (self._path, self._hardware)
-
     def __del__(self) -> None:
         self._abandon_inherited_session()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -32,14 +32,23 @@ _TASKS = {
 class Pipeline:
     """Segments, tags and parses with one model and one dictionary. `jiexi.load` makes it."""
 
-    def __init__(self, name: str, stages: Mapping[str, Stage], *, soft_dict: bool = False) -> None:
+    def __init__(
+        self, name: str, stages: Mapping[str, Stage], dictionary: Dictionary | None = None
+    ) -> None:
         self.name = name
         self._stages = stages
-        self._dictionary = Dictionary(soft=soft_dict)
+        self._dictionary = Dictionary() if dictionary is None else dictionary
         self._analyser = Analyser(stages, self._dictionary)
         self._finder = EntityFinder(stages["entities"]) if "entities" in stages else None
         joint = "cut" in stages and stages["cut"].config["tags"]
         self.tasks = tuple(t for t in _TASKS if t in stages or (t == "tag" and joint))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What it was made from. Sessions and tables are set up again on first use."""
+        return {"name": self.name, "stages": self._stages, "dictionary": self._dictionary}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Pipeline.__init__(self, **state)
 
     def __repr__(self) -> str:
         return f"<Pipeline {self.name}: {', '.join(self.tasks)}>"

@@ -44,12 +44,13 @@ def with_tokens(
     lines = tuple(
         read_lines(user_dict) if isinstance(user_dict, str | os.PathLike) else user_dict or ()
     )
+    name = os.fspath(model)
     # Loading here reports a bad model, task or dictionary at once, not from inside a job.
-    empty = arrow.tokens(_load(model, lines, soft_dict), pa.array([], pa.string()), tasks=tasks)
+    empty = arrow.tokens(_load(name, lines, soft_dict), pa.array([], pa.string()), tasks=tasks)
     schema = StructType([*frame.schema.fields, StructField(output, from_arrow_type(empty.type))])
 
     def add_tokens(batches: Any) -> Iterator[pa.RecordBatch]:
-        nlp = _load(model, lines, soft_dict)
+        nlp = _load(name, lines, soft_dict)
         for batch in batches:
             found = arrow.tokens(nlp, batch.column(column), tasks=tasks).combine_chunks()
             yield pa.RecordBatch.from_arrays([*batch.columns, found], [*batch.schema.names, output])
@@ -58,6 +59,6 @@ def with_tokens(
 
 
 @lru_cache(maxsize=4)
-def _load(model: StrPath, lines: tuple[str, ...], soft_dict: bool) -> Pipeline:
+def _load(model: str, lines: tuple[str, ...], soft_dict: bool) -> Pipeline:
     """Once for each worker process. Spark gives a task one core."""
     return jiexi.load(model, user_dict=lines, soft_dict=soft_dict, threads=1)

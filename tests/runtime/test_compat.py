@@ -6,8 +6,8 @@ import types
 import jieba as real
 import jieba.posseg as real_posseg
 import pytest
-from helpers import odd_texts
 
+from helpers import odd_texts
 from jiexi.compat import jieba
 from jiexi.compat.jieba import posseg
 

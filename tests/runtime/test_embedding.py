@@ -8,9 +8,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import odd_texts
 
 import jiexi
+from helpers import odd_texts
 
 TEXTS = odd_texts(60, seed=3)
 

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from helpers import check_doc, odd_texts
 
 import jiexi
+from helpers import check_doc, odd_texts
 from jiexi_training.corpus import is_tree
 
 TEXTS = odd_texts(120)

@@ -96,7 +96,7 @@ def _blocks(lines: list[str]) -> Iterator[list[tuple[int, str]]]:
             block = []
 
 
-_BMES_ROW = re.compile(r"\s*(\S+)\s+([BMIES])(?:[-_](\S+))?\s*", re.IGNORECASE)
+_BMES_ROW = re.compile(r"(?i)\s*(\S+)\s+([BMIES])(?:[-_](\S+))?\s*")
 
 
 def _read_bmes(lines: list[str], name: str) -> Iterator[Example]:
@@ -185,9 +185,9 @@ def _recognise(lines: list[str]) -> str:
     rows = list(islice((line for line in lines if line.strip() and line[0] != "#"), 200))
     items = [item for row in rows for item in row.split()]
     for format, pattern, units in [
-        ("iob2", _IOB2_ROW, rows),
+        ("iob2", _IOB2_ROW.pattern, rows),
         ("conllu", r"[\d.-]+\t.*\t.*|[\d.-]+(\s+\S+){4}\s+\S*[_=]\S*\s+(\d+|_)(\s+\S+){3}", rows),
-        ("bmes", _BMES_ROW, rows),
+        ("bmes", _BMES_ROW.pattern, rows),
         ("word/tag", r".+/[A-Za-z][\w\]:-]*", items),
         ("word_tag", r".+_[A-Za-z][\w:-]*", items),
     ]:

@@ -60,7 +60,7 @@ def choose_sentences(
 
 def _doubts(sentences: list[str], student: str) -> np.ndarray:
     """The share of each sentence's gaps that a model finds close calls."""
-    analyser = Analyser(Bundle(student).stages(Hardware()), Dictionary(soft=False))
+    analyser = Analyser(Bundle(student).stages(Hardware()), Dictionary())
     shares = []
     for run in batch_slices(sentences, analyser.segmenter.batch_chars):
         words = analyser.segment(sentences[run])

@@ -74,6 +74,12 @@ def score(
     return scores
 
 
+def word_f1(gold: Iterable[Example], found: Iterable[Example]) -> float:
+    """For words that come from elsewhere than a pipeline."""
+    expected, spans = _by_span(gold).keys(), _by_span(found).keys()
+    return percent(2 * len(expected & spans), len(expected) + len(spans))
+
+
 def running_text(examples: Iterable[Example]) -> str:
     """The examples in one line, with a space only where their corpus has one."""
     return "".join(e.text + " " * bool(e.spaces and e.spaces[-1]) for e in examples)

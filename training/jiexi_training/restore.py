@@ -21,7 +21,7 @@ def restore(bundle: Bundle, task: str) -> Model:
         raise ModelError(f"{bundle.name} is an edge bundle: start from the one it was made from")
     texts = bundle.files(task, ".json", lambda path: path.read_text("utf-8"))
     model = Model(bundle.manifest["stages"][task], bundle.files(task, ".npy", np.load), texts)
-    weights = {}
+    weights: dict[str, torch.Tensor] = {}
     for path in bundle.files(task, ".onnx", str).values():
         weights |= read_weights(onnx.load(path))
     if missing := set(model.network.state_dict()) - set(weights):

@@ -58,19 +58,15 @@ def read_chunks(
     serial = 1
     try:
         for path in files:
-            name, first, held = "standard input" if path == STDIN else path, 1, []
+            name, first = "standard input" if path == STDIN else path, 1
+            held: list[str] = []
             with ExitStack() as stack:
                 source = sys.stdin.fileno() if path == STDIN else path
                 file = stack.enter_context(open(source, "rb", closefd=path != STDIN))
                 stream = stack.enter_context(through_compressor(file, path, "rb"))
                 for lines in decode_line_batches(stream, name, encoding):
                     if blocks:
-                        end = max(
-                            (i + 1 for i, line in enumerate(lines) if not line.strip()), default=0
-                        )
-                        lines, held = (
-                            (held + lines[:end], lines[end:]) if end else ([], held + lines)
-                        )
+                        lines, held = _whole_blocks(held, lines)
                     yield Chunk(lines, name, first, serial)
                     first, serial = first + len(lines), serial + len(lines)
                     bar.show(file.tell() if path != STDIN and file.seekable() else 0, serial - 1)
@@ -79,6 +75,15 @@ def read_chunks(
                 bar.finish_file()
     finally:
         bar.clear()
+
+
+def _whole_blocks(held: list[str], lines: list[str]) -> tuple[list[str], list[str]]:
+    """The lines up to the last blank one, and those to hold back for the next read."""
+    held += lines
+    for n_after, line in enumerate(reversed(lines)):
+        if not line.strip():
+            return held[: len(held) - n_after], held[len(held) - n_after :]
+    return [], held
 
 
 class _Progress:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +53,9 @@ class RelationClassifier:
         # With labels that say a direction, the network always gets the spans in text order.
         self._directed: bool = stage.config["directed"]
         self._reversed = [self.labels.index(reverse_label(label)) for label in self.labels]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RelationClassifier, (self.name, self._stage, self._hardware)
 
     def __repr__(self) -> str:
         return f"<RelationClassifier {self.name}: {len(self.labels)} labels>"

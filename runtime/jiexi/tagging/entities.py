@@ -1,7 +1,7 @@
 """Find the names of people, places and organisations: a lattice whose words are whole names."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,7 +38,11 @@ class EntityFinder:
     """The `entities` stage of a bundle. It is set up when names are first asked for."""
 
     def __init__(self, stage: Stage) -> None:
-        self._analyser = _NameAnalyser({"cut": stage}, Dictionary(soft=False))
+        self._stage = stage
+        self._analyser = _NameAnalyser({"cut": stage}, Dictionary())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EntityFinder, (self._stage,)
 
     def annotate(self, docs: Sequence["Doc"]) -> None:
         """Set `entities` on each Doc."""

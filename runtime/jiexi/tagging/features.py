@@ -4,6 +4,7 @@ All arithmetic is on uint32 and wraps around. docs/bundles.md specifies it.
 """
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -11,8 +12,21 @@ from jiexi.text import shapes
 
 UNKNOWN, PADDING, FIRST_ROW = range(3)
 SLOT_BITS = 20
-WORD_TEMPLATES = ("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape")
 
+# The part of a word that each template reads: at most so far from its start, and from its end.
+_ALL = 1 << 40
+_PARTS = {
+    "word": (_ALL, _ALL),
+    "first": (1, _ALL),
+    "last": (_ALL, 1),
+    "prefix2": (2, _ALL),
+    "suffix2": (_ALL, 2),
+    "suffix3": (_ALL, 3),
+    "shape": (1, _ALL),  # the first character's kind, and the length
+}
+WORD_TEMPLATES = tuple(_PARTS)
+
+_USUAL_BITS = 16  # of a batch's length
 _N_CODES = 0x20000  # later code points share the last one's hash
 _BASE = np.uint32(0x9E3779B1)
 _INVERSE_BASE = np.uint32(pow(int(_BASE), -1, 1 << 32))
@@ -34,7 +48,6 @@ def _kind_hashes() -> np.ndarray:
 
 
 _KINDS = _kind_hashes()
-_SALTS = dict(zip(WORD_TEMPLATES, _mix(np.arange(len(WORD_TEMPLATES)) + 2 * _N_CODES), strict=True))
 
 
 class Hasher:
@@ -72,29 +85,30 @@ class Hasher:
         """[n_words, n_templates] keys of the words, or of the parts that the templates name."""
         # With prefix sums of hash * base^position, a span's polynomial is one subtraction,
         # and the inverse power of its start makes it the same wherever it stands.
-        powers = np.full(len(codes), _BASE).cumprod(dtype=np.uint32)
-        inverses = np.full(len(codes), _INVERSE_BASE).cumprod(dtype=np.uint32)
+        powers, inverses = _powers(max(len(codes).bit_length(), _USUAL_BITS))
         sums = np.zeros(len(codes) + 1, np.uint32)
-        (self._hashes.take(codes, mode="clip") * powers).cumsum(dtype=np.uint32, out=sums[1:])
-        keys = np.empty((len(starts), len(templates)), np.uint32)
-        for column, template in enumerate(templates):
-            if template == "shape":
-                kinds = _KINDS.take(shapes.shape_table().take(codes.take(starts)))
-                key = kinds * np.minimum(ends - starts, 5).astype(np.uint32)
-            else:
-                first, last = _part(template, starts, ends)
-                key = (sums.take(last) - sums.take(first)) * inverses.take(first)
-            keys[:, column] = key + _SALTS[template]
-        return keys
+        weighted = self._hashes.take(codes, mode="clip") * powers[: len(codes)]
+        weighted.cumsum(dtype=np.uint32, out=sums[1:])
+        from_start, from_end, salts = _template_arrays(tuple(templates))  # [n_templates, 1]
+        firsts, lasts = np.maximum(starts, ends - from_end), np.minimum(ends, starts + from_start)
+        keys = (sums.take(lasts) - sums.take(firsts)) * inverses.take(firsts)
+        if "shape" in templates:
+            kinds = _KINDS.take(shapes.shape_table().take(codes.take(starts)))
+            keys[templates.index("shape")] = kinds * np.minimum(ends - starts, 5)
+        keys += salts
+        return keys.T
 
 
-def _part(template: str, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if template == "word":
-        return starts, ends
-    size = int(template[-1]) if template[-1].isdigit() else 1
-    if template in ("first", "prefix2"):
-        return starts, np.minimum(starts + size, ends)
-    return np.maximum(ends - size, starts), ends
+@lru_cache(maxsize=1)
+def _powers(bits: int) -> list[np.ndarray]:
+    return [np.full(1 << bits, base).cumprod(dtype=np.uint32) for base in (_BASE, _INVERSE_BASE)]
+
+
+@cache
+def _template_arrays(templates: tuple[str, ...]) -> list[np.ndarray]:
+    from_start, from_end = np.array([_PARTS[template] for template in templates]).T
+    salts = _mix(np.array(list(map(WORD_TEMPLATES.index, templates))) + 2 * _N_CODES)
+    return [column[:, None] for column in (from_start, from_end, salts)]
 
 
 def slots_of(keys: np.ndarray) -> np.ndarray:
@@ -125,9 +139,8 @@ def spread(rows: np.ndarray, firsts: np.ndarray, margin: int) -> tuple[np.ndarra
     `firsts` has the index of each run's first row, then the number of rows. Returns the padded
     rows, and where each of the original ones went.
     """
-    runs = np.arange(1, len(firsts)).repeat(firsts[1:] - firsts[:-1])
-    places = np.arange(len(rows)) + margin * runs
-    sources = np.full(len(rows) + margin * len(firsts), len(rows))
-    sources[places] = np.arange(len(rows))
-    padding = np.full((1, rows.shape[1]), PADDING, rows.dtype)
-    return np.concatenate([rows, padding]).take(sources, axis=0), places
+    padded = np.full((len(rows) + margin * len(firsts), rows.shape[1]), PADDING, rows.dtype)
+    shifts = margin * np.arange(1, len(firsts))
+    places = np.arange(len(rows)) + shifts.repeat(firsts[1:] - firsts[:-1])
+    padded[places] = rows
+    return padded, places

@@ -31,8 +31,5 @@ COMMON_TAGS = (
 
 def upos_of(tag: str) -> str:
     """Map any tag to a Universal one; X when nothing is known of it."""
-    if tag in _UPOS_OF:
-        return _UPOS_OF[tag]
-    # Finer PKU-style tags extend a coarser one: nrf is a kind of nr, and vshi of v.
-    coarser = _UPOS_OF.get(tag[:2]) or _UPOS_OF.get(tag[0])
-    return coarser if coarser and tag.islower() and len(tag) <= 4 else "X"
+    # A finer PKU-style tag extends a coarser one by a letter: nrf is a kind of nr, and rr of r.
+    return _UPOS_OF.get(tag) or (tag.islower() and _UPOS_OF.get(tag[:-1])) or "X"

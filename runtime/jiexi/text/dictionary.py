@@ -27,7 +27,7 @@ class Matches(NamedTuple):
 class Dictionary:
     """Entries that win over the model or, if `soft`, only lean on it."""
 
-    def __init__(self, *, soft: bool) -> None:
+    def __init__(self, *, soft: bool = False) -> None:
         self.soft = soft
         self.tags: list[str] = []
         self._value_of_tag: dict[str | None, int] = {None: _UNTAGGED}

@@ -8,6 +8,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
+
 from helpers import command
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, /dev/full and signals")

@@ -7,9 +7,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import TREEBANK, odd_texts
 
 import jiexi
+from helpers import TREEBANK, odd_texts
 from jiexi.parsing.drawing import width
 
 TEXT = "我们喜欢这本书。他说：“用 open\tsource 工具吧！”\n# _ <script>&"

@@ -1,7 +1,7 @@
 import pytest
-from helpers import odd_texts
 
 import jiexi
+from helpers import odd_texts
 from jiexi.relations.candidates import MAX_PAIRS, candidate_pairs
 from jiexi.relations.examples import from_markers
 

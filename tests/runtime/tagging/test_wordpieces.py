@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from helpers import odd_texts
 from tokenizers import Tokenizer
 
+from helpers import odd_texts
 from jiexi_training.bert.encoder import Encoder
 
 

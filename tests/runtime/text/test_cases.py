@@ -4,9 +4,9 @@ import json
 
 import pytest
 import regex
-from helpers import FIXTURES, check_doc, odd_texts
 
 import jiexi
+from helpers import FIXTURES, check_doc, odd_texts
 
 CASES = list(map(json.loads, (FIXTURES / "text_cases.jsonl").read_text("utf-8").splitlines()))
 

@@ -151,7 +151,7 @@ class ParserTrainer(Trainer):
     def _run_earlier_stages(self, examples: list[Example]) -> tuple[np.ndarray, np.ndarray | None]:
         """The tags that the parser will be given for these words, and the encoder's vectors."""
         stages = {task: model.stage() for task, model in self.job.earlier.items()}
-        analyser = Analyser(stages, Dictionary(soft=False))
+        analyser = Analyser(stages, Dictionary())
         texts, tags, vectors = [example.text for example in examples], [], []
         for run in batching.batch_slices(texts, analyser.segmenter.batch_chars):
             words = analyser.accept(texts[run], [example.spans for example in examples[run]], None)

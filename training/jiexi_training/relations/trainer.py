@@ -78,7 +78,7 @@ class RelationTrainer(Trainer):
                 self._add_encoder_vectors([*words, *vector_words(job)], hasher, Vocabulary(keys))
         self.start_from_init()
 
-        self._drop = FeatureDropout(Vocabulary(keys).rows(word_keys), stage["n_rows"], recipe)
+        self._drop = FeatureDropout(Vocabulary(keys).rows(word_keys), FIRST_ROW + len(keys), recipe)
         featurize = Featurizer(arrays, cut)
         self.sources = [self._items(own, featurize, labels, directed) for own in corpora]
 

@@ -44,7 +44,8 @@ class _LogPartition(torch.autograd.Function):
         emissions[torch.as_tensor(lengths.cumsum() - 1, device=scores.device)] *= ~inside
         emitted = emissions[packed].split(sizes)
 
-        alphas, totals = [], []
+        alphas: list[Tensor] = []
+        totals = []
         for emission in emitted:
             alpha = emission * (alphas[-1][: len(emission)] @ steps if alphas else start)
             totals.append(alpha.sum(dim=1, keepdim=True))

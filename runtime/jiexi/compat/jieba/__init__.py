@@ -3,9 +3,11 @@
 import logging
 from typing import Any
 
-from jiexi.compat.jieba.tokenizer import Tokenizer, unsupported
+from jiexi.compat.jieba import posseg as posseg
+from jiexi.compat.jieba.tokenizer import Tokenizer as Tokenizer
+from jiexi.compat.jieba.tokenizer import shared, unsupported
 
-dt = Tokenizer()
+dt = shared
 default_logger = logging.getLogger(__name__)
 
 add_word = dt.add_word
@@ -20,8 +22,6 @@ set_dictionary = dt.set_dictionary
 setLogLevel = default_logger.setLevel  # jiexi itself logs nothing
 suggest_freq = dt.suggest_freq
 tokenize = dt.tokenize
-
-from jiexi.compat.jieba import posseg as posseg  # noqa: E402  (it shares `dt`)
 
 _INSTEAD = {
     "analyse": "jiexi extracts no keywords",

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from jiexi.compat import jieba
-from jiexi.compat.jieba.tokenizer import Tokenizer, as_text, check_mode, with_spaces
+from jiexi.compat.jieba.tokenizer import Tokenizer, as_text, check_mode, shared, with_spaces
 
 # Programs filter on jieba's names for punctuation and foreign words.
 _JIEBA_TAGS = {"w": "x", "nx": "eng"}
@@ -48,7 +47,7 @@ class POSTokenizer:
         return (item for item in self.lcut(*args, **kwargs))
 
 
-dt = POSTokenizer(jieba.dt)
+dt = POSTokenizer(shared)
 cut = dt.cut
 lcut = dt.lcut
-initialize = jieba.initialize
+initialize = shared.initialize

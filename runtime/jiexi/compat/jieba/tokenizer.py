@@ -128,3 +128,6 @@ def _with_space_spans(text: str, spans: list[tuple[str, int, int]]) -> list[tupl
             covered = span[1]
         result.append(span)
     return result[-2::-1]
+
+
+shared = Tokenizer()  # behind the module-level functions

@@ -1,0 +1,83 @@
+"""Share chunks among worker processes, and collect the results in order."""
+
+import multiprocessing
+import queue
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from itertools import cycle
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from jiexi.errors import JiexiError
+
+_Chunk = TypeVar("_Chunk")
+
+
+def in_workers(
+    work: Callable[[_Chunk], bytes], chunks: Iterator[_Chunk], n_jobs: int
+) -> Generator[bytes, None, None]:
+    """Deal the chunks out in turn, and read the answers in the same turn.
+
+    Each worker has a pipe of its own. A full pipe holds the reading back, which bounds memory,
+    and a closed one tells either end that the other has died.
+    """
+    context = multiprocessing.get_context("spawn")
+    pipes: list[Connection] = []
+    workers = []
+    owed: queue.SimpleQueue[Connection | Exception | None] = queue.SimpleQueue()
+
+    def deal() -> None:  # in a thread, so that no answer waits for more input
+        try:
+            for pipe in pipes:
+                _send(pipe, work)
+            for pipe, chunk in zip(cycle(pipes), chunks):
+                owed.put(pipe)
+                _send(pipe, chunk)
+            owed.put(None)
+        except Exception as error:
+            owed.put(error)
+
+    try:
+        for _ in range(n_jobs):
+            ours, theirs = context.Pipe()
+            pipes.append(ours)
+            workers.append(context.Process(target=_serve, args=(theirs,), daemon=True))
+            workers[-1].start()
+            theirs.close()
+        threading.Thread(target=deal, daemon=True).start()
+        while (item := owed.get()) is not None:
+            answer = item if isinstance(item, Exception) else _receive(item)
+            if isinstance(answer, Exception):
+                raise answer
+            yield answer
+    finally:
+        for worker in workers:
+            if worker.is_alive():
+                worker.kill()
+
+
+def _send(pipe: Connection, item: object) -> None:
+    with suppress(OSError):  # a dead worker is reported when its answer is due
+        pipe.send(item)
+
+
+def _receive(pipe: Connection) -> bytes | Exception:
+    try:
+        return pipe.recv()
+    except (EOFError, OSError):
+        return JiexiError("a worker process died, perhaps for lack of memory")
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it, once
+    with suppress(EOFError, ConnectionError):
+        work = pipe.recv()
+        while True:
+            chunk = pipe.recv()
+            try:
+                answer = work(chunk)
+            except JiexiError as error:
+                answer = error
+            pipe.send(answer)
