@@ -29,6 +29,7 @@ class Stage:
     arrays: Mapping[str, np.ndarray]
     graphs: Mapping[str, Graph]
     texts: Mapping[str, str] = field(default_factory=dict)  # JSON, such as a tokenizer's
+    call_size: int = 1  # how many times more work a graph call should get than on a CPU
 
 
 class _SavedStage(Stage):
@@ -79,6 +80,12 @@ class Bundle:
                 f"once, with the 'train' extra installed:\n    jiexi export {self.name} -o DIR\n"
                 "and then use jiexi.load(DIR), or -m DIR on the command line"
             )
+        encoded = any(config.get("encoder") for config in self.manifest["stages"].values())
+        if encoded and self.manifest["precision"] == "int8" and not hardware.is_cpu:
+            raise ModelError(
+                f"the int8 encoder of {self.name} would fall back to the CPU. Export a float one: "
+                f"jiexi export {self.manifest['name']} --float -o DIR"
+            )
         return {task: self._stage(task, hardware) for task in self.manifest["stages"]}
 
     @property
@@ -89,11 +96,17 @@ class Bundle:
         )
 
     def _stage(self, task: str, hardware: Hardware) -> Stage:
+        def graph(path: Path) -> OnnxGraph:
+            # A parser's step reads a few rows of a large table, which no device should be sent.
+            on_cpu = path.stem == "parse.step"
+            return OnnxGraph(path, Hardware(threads=1) if on_cpu else hardware)
+
         stage = _SavedStage(
             self.manifest["stages"][task],
             self.files(task, ".npy", np.load),
-            self.files(task, (".onnx", ".ort"), lambda path: OnnxGraph(path, hardware)),
+            self.files(task, (".onnx", ".ort"), graph),
             self.files(task, ".json", lambda path: path.read_text("utf-8")),
+            1 if hardware.is_cpu else 16,
         )
         stage.origin = self._address, task, hardware
         return stage

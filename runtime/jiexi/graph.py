@@ -44,15 +44,23 @@ class Hardware:
         hardware.require(onnxruntime.get_available_providers(), "is not installed")
         return hardware
 
+    @property
+    def is_cpu(self) -> bool:
+        return _name(self.providers[0]) == _DEVICES["cpu"]
+
     def require(self, present: Sequence[str], failure: str) -> None:
         """ONNX Runtime falls back to the CPU in silence; this does not."""
         for provider in self.providers:
-            if (name := provider if isinstance(provider, str) else provider[0]) not in present:
+            if (name := _name(provider)) not in present:
                 raise ModelError(
                     f"the provider {name} {failure} (there are: {', '.join(present)}). Builds of "
                     "ONNX Runtime overwrite each other, so uninstall onnxruntime and then install "
                     "the one with this provider, such as onnxruntime-gpu, and its libraries"
                 )
+
+
+def _name(provider: Provider) -> str:
+    return provider if isinstance(provider, str) else provider[0]
 
 
 def usable_cpus() -> int:

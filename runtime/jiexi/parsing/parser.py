@@ -40,6 +40,7 @@ class Parser:
         self._n_tags = len(config["tags"])
         self._fixed = np.concatenate([part.reshape(-1, part.shape[2]) for part in parts])
         self._bases = np.cumsum([part.shape[0] * part.shape[1] for part in parts])
+        self._encoder_words = _ENCODER_WORDS * stage.call_size
         self._scratch = threading.local()
 
     def parse(
@@ -102,7 +103,7 @@ class Parser:
         n_slots, lengths = len(self._slots), firsts[1:] - firsts[:-1]
         table = self._table(int(firsts[-1]))
         own_rows = table[len(self._fixed) :].reshape(firsts[-1], -1)
-        for group in _groups(np.arange(len(lengths)), lengths, _ENCODER_WORDS):
+        for group in _groups(np.arange(len(lengths)), lengths, self._encoder_words):
             own = slice(firsts[group[0]], firsts[group[-1] + 1])
             (encoded,) = self._graphs["words"](lengths[group], *(array[own] for array in inputs))
             own_rows[own] = encoded.reshape(len(encoded), -1)

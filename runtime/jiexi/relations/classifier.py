@@ -140,7 +140,8 @@ class RelationClassifier:
             return scores
         ordered = list(map(in_text_order, pairs)) if self._directed else pairs
         by_length = sorted(range(len(pairs)), key=lambda i: len(pairs[i].text))
-        for run in batch_slices([pairs[i].text for i in by_length], _BATCH_CHARS):
+        size = _BATCH_CHARS * self._stage.call_size
+        for run in batch_slices([pairs[i].text for i in by_length], size):
             sequences = self._featurizer([ordered[i] for i in by_length[run]])
             inputs = (getattr(sequences, name) for name in self._stage.config["inputs"])
             scores[by_length[run]] = self._stage.graphs["network"](*inputs)[0]

@@ -23,6 +23,7 @@ class CharacterEncoder:
         max_chars = stage.config["encoder"]["max_chars"]
         self._pieces = WordPieces(stage.texts["tokenizer"], stage.arrays["folds"], max_chars)
         self._graph: Graph = stage.graphs["encoder"]
+        self._batch_pieces = _BATCH_PIECES * stage.call_size
 
     def encode(self, sentences: Sequence[str]) -> list[np.ndarray]:
         """[n_visible_chars, width] for each sentence.
@@ -37,7 +38,7 @@ class CharacterEncoder:
                 by_length[len(pieces)].append((i, j))
         read = {}
         for length, places in sorted(by_length.items()):
-            size = max(_BATCH_PIECES // length, 1)
+            size = max(self._batch_pieces // length, 1)
             for group in (places[first : first + size] for first in range(0, len(places), size)):
                 (vectors,) = self._graph(np.stack([windows[i][j][0] for i, j in group]))
                 for (i, j), own_vectors in zip(group, vectors, strict=True):

@@ -19,15 +19,16 @@ class _Window:
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
         self._left, self._right = stage.config["reach"]
+        self._block = _BLOCK * stage.call_size
 
     def _run(self, rows: np.ndarray) -> Sequence[np.ndarray]:
         """The graph's outputs. The first has a row for each input row that has a full window."""
         overlap = self._left + self._right
-        if len(rows) <= _BLOCK + overlap:
+        if len(rows) <= self._block + overlap:
             return self._graph(rows)
         blocks = [
-            self._graph(rows[first : first + _BLOCK + overlap])
-            for first in range(0, len(rows) - overlap, _BLOCK)
+            self._graph(rows[first : first + self._block + overlap])
+            for first in range(0, len(rows) - overlap, self._block)
         ]
         return np.concatenate([block[0] for block in blocks]), *blocks[0][1:]
 

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Makes every shipped model, in order. From the repository's root, with the `train` extra:
+#     training/jiexi_training/recipes/build.sh DATA
+# It takes about two hours of one core, and goes on from where it stopped.
+set -euo pipefail
+data=$1
+shipped=models/jiexi_models
+labelled=runs/data/labelled
+mkdir -p $labelled
+
+train() { jiexi train "$1" --data "$data" --data runs/data -o "runs/$1" --threads 1; }
+make() { train "$1" && jiexi export "runs/$1" -o "runs/$1-bundle"; }
+ship() { train "$1" && jiexi export "runs/$1" -o "$shipped/$1" "${@:2}"; }
+
+# The teachers.
+make zh-plain
+for name in zh-bert zh-ud-bert; do
+    ship $name --no-encoder
+    jiexi export $name -o runs/$name-bundle
+done
+make names-bert
+make zh-ud-open-bert
+
+# Their labels.
+jiexi label "$data"/raw-zh-scraped/*.xz "$data"/raw-zh-open/{dialog,fiction}*.xz \
+    --chars 1500000 --student runs/zh-plain-bundle -m runs/zh-bert-bundle -o $labelled/mixed.pku.conllu
+jiexi label "$data"/raw-zh-open/{wiki,news}*.xz --chars 1300000 \
+    -m runs/zh-bert-bundle -o $labelled/wiki.pku.conllu \
+    -m runs/zh-ud-bert-bundle -o $labelled/wiki.ud.conllu \
+    -m runs/names-bert-bundle -o $labelled/wiki.names.conllu \
+    -m runs/zh-ud-open-bert-bundle -o $labelled/wiki.open.conllu
+make zh-mid
+jiexi label "$data"/raw-zh-*/*.xz \
+    --chars 12000000 --student runs/zh-plain-bundle -m runs/zh-mid-bundle -o $labelled/raw.mid.conllu
+
+# The small models. zh comes first: zh-ud copies its names stage, and zh-relations reads its words.
+for name in zh zh-ud zh-ud-open en-relations zh-relations; do
+    ship $name
+done
