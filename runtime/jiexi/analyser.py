@@ -88,7 +88,7 @@ class Analyser:
         batch = words.batch
         starts, ends = batch.spans(words.boundaries)
         offsets = starts.searchsorted(batch.offsets)
-        shifts = np.array(batch.offsets[:-1]).repeat(offsets[1:] - offsets[:-1])
+        shifts = np.array(batch.offsets)[:-1].repeat(offsets[1:] - offsets[:-1])
         columns = Columns(offsets, starts - shifts, ends - shifts)
         if "parse" in tasks or words.given:
             if isinstance(words.scores, LatticeScores):

@@ -9,6 +9,7 @@ import numpy as np
 from jiexi.analyser import Analyser, Words
 from jiexi.columns import Columns
 from jiexi.text.entries import LONGEST_ENTRY
+from jiexi.text.rules import FORBIDDEN
 from jiexi.text.sentences import sentence_ends
 
 _TEXT_OVERHEAD = 4  # about a margin, so that even empty texts fill a batch
@@ -93,7 +94,7 @@ class Pieces:
 
 
 def _find_break(text: str, near: int, analyser: Analyser) -> int:
-    """A line's end before `near`, else a sentence's, else a word's. No word is ever broken."""
+    """A line's end before `near`, else a sentence's, else a word's. Protected spans stay whole."""
     limit = analyser.segmenter.batch_chars
     if (line_end := text.rfind("\n", near - limit // 2, near)) >= 0:
         return line_end + 1
@@ -104,6 +105,8 @@ def _find_break(text: str, near: int, analyser: Analyser) -> int:
         middle = np.arange(_PROBE // 4, min(_PROBE * 3 // 4, len(probe)))
         places = middle + words.batch.offsets[0]
         allowed = words.boundaries[places]
+        if not allowed.any():  # the model sees one endless word, which the rules may not
+            allowed = words.gaps[places] != FORBIDDEN
         if start < near + limit:  # ASCII may belong to a URL that began before the probe
             left = words.batch.codes[places - 1]
             allowed &= (left <= 0x20) | (left >= 0x7F)

@@ -10,9 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from jiexi.errors import ModelError
+
+# By default, importing ONNX Runtime writes a device identifier and starts a thread that uploads
+# events. That thread also hangs every forked child at exit.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
 
 Graph = Callable[..., Sequence[np.ndarray]]  # arrays in, in the graph's order; arrays out
 Provider = str | tuple[str, dict[str, Any]]

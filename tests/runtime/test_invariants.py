@@ -96,6 +96,9 @@ def test_importing_and_loading_are_silent_and_light(tmp_path):
         "import sys, jiexi; jiexi.tag('你好'); jiexi.parse('你好');"
         "assert not {'torch', 'onnx', 'transformers', 'jiexi_training'} & set(sys.modules)"
     )
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=tmp_path)
+    home = {"HOME": str(tmp_path)}
+    result = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, cwd=tmp_path, env=home
+    )
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
     assert not list(tmp_path.iterdir())

@@ -20,6 +20,8 @@ _SHAPES = {
     b"alnum": b"0-9A-Za-z%c%c" % (s.LETTER, s.EXTENDER),
     b"url": rb"-0-9A-Za-z%c%c/#=&%%+_~@$*" % (s.LETTER, s.EXTENDER),  # those a URL may end in
     b"apostrophe": b"'%c" % s.APOSTROPHE,
+    b"han": b"%c" % s.HAN,
+    b"extender": b"%c" % s.EXTENDER,
     b"flag": b"%c" % s.FLAG_HALF,
     b"keycap": b"%c" % s.KEYCAP,
 }
@@ -52,7 +54,11 @@ _LINKS = re.compile(
     % _SHAPES,
     re.VERBOSE,
 )
-_MAILBOX_REVERSED = re.compile(rb"[%(alnum)s_]+(?:[-.+%%'][%(alnum)s_]+)*" % _SHAPES)
+_MAILBOX_REVERSED = re.compile(
+    rb"[%(alnum)s_]+(?:[-.+%%'][%(alnum)s_]+)*(?<!%(extender)s)|" % _SHAPES
+)
+# A number may join the Chinese after it (1998年), but not the end of a name (iPhone15, GPT-4).
+_NAME_END = re.compile(rb"\d(?:(?<=[A-Za-z].)|(?<=[A-Za-z]-.))\d*(?:\.\d+)?(?=%(han)s)" % _SHAPES)
 _LONGEST_MAILBOX = 64
 
 
@@ -84,6 +90,8 @@ def constraints(shapes: np.ndarray) -> np.ndarray:
     gaps = _pair_table().take(pairs)
     if s.EXTENDER in raw or s.JOINER in raw:
         _look_through_marks(shapes, gaps)
+    for match in _NAME_END.finditer(raw):
+        gaps[match.end()] = FORCED
     for match in _LINKS.finditer(raw):
         start, end = match.span()
         if kind := match.lastgroup:
@@ -93,7 +101,7 @@ def constraints(shapes: np.ndarray) -> np.ndarray:
             elif kind == "keycap":
                 start -= 1 + (raw[start - 1] == s.EXTENDER)
             if kind in ("email", "flag", "keycap"):  # these start a word
-                if s.SPACE in raw[start:end]:
+                if s.SPACE in raw[start:end] or raw[start] in b"@" + _MARKS:
                     continue
                 gaps[start] = FORCED
                 start += 1
