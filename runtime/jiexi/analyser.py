@@ -10,6 +10,7 @@ from jiexi.bundle import Stage
 from jiexi.columns import Columns
 from jiexi.parsing.parser import Parser
 from jiexi.tagging.bilstm import BilstmSegmenter
+from jiexi.tagging.lexicon import Lexicon
 from jiexi.tagging.scores import Lanes, LatticeScores, Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
 from jiexi.text.batch import Batch
@@ -46,6 +47,10 @@ class Analyser:
         return (BilstmSegmenter if stage.config["kind"] == "bilstm" else WindowSegmenter)(stage)
 
     @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self._stages["cut"])
+
+    @cached_property
     def _tagger(self) -> WindowTagger:
         return WindowTagger(self._stages["tag"])
 
@@ -60,9 +65,32 @@ class Analyser:
         matches = self.dictionary.constrain(batch.codes, gaps) if self.dictionary else None
         scores = self.segmenter.score(batch, gaps)
         boundaries, tags = scores.decode(gaps)
-        while matches and _split_entries(matches.to_split, boundaries, gaps, scores):
-            boundaries, tags = scores.decode(gaps)
-        return Words(batch, gaps, boundaries, scores, tags, matches)
+        words = Words(batch, gaps, boundaries, scores, tags, matches)
+        while matches and self._split_entries(words, matches.to_split, scores):
+            words.boundaries, words.tags = scores.decode(gaps)
+        return words
+
+    def _split_entries(self, words: Words, spans: np.ndarray, scores: Scores) -> bool:
+        """Force a boundary inside each of the spans that came out as a word.
+
+        The best one leaves known words, and then is the likeliest. A longer word that only
+        contains such a span is left alone. Returns whether anything changed.
+        """
+        if not spans.size:
+            return False
+        edges, codes, gaps = words.boundaries.nonzero()[0], words.batch.codes, words.gaps
+        starts, ends = spans[:, _as_words(spans, edges[:-1], edges[1:])[0]]
+        room = ends - starts - 1
+        owners = np.arange(len(starts)).repeat(room)
+        inner = starts[owners] + 1 + np.arange(len(owners)) - (room.cumsum() - room)[owners]
+        owners, inner = (a[gaps[inner] != FORBIDDEN] for a in (owners, inner))
+        n_known = self.lexicon.knows(codes, starts[owners], inner).astype(int)
+        n_known += self.lexicon.knows(codes, inner, ends[owners])
+        order = np.lexsort([scores.leanings(len(gaps))[inner], n_known, owners])
+        gaps[inner[order[np.diff(owners, append=-1) != 0]]] = (
+            FORCED  # each owner's last is its best
+        )
+        return bool(len(inner))
 
     def accept(
         self, texts: Sequence[str], spans: Sequence[np.ndarray], tags: np.ndarray | None
@@ -136,24 +164,3 @@ def _as_words(
     indices = np.minimum(starts.searchsorted(spans[0]), len(starts) - 1)
     exact = (starts[indices] == spans[0]) & (ends[indices] == spans[1])
     return exact, indices[exact]
-
-
-def _split_entries(
-    spans: np.ndarray, boundaries: np.ndarray, gaps: np.ndarray, scores: Scores
-) -> bool:
-    """Force the likeliest boundary inside each of the spans that came out as a word.
-
-    A longer word that only contains such a span is left alone. Returns whether anything changed.
-    """
-    if not spans.size:
-        return False
-    edges = boundaries.nonzero()[0]
-    exact, _ = _as_words(spans, edges[:-1], edges[1:])
-    leanings = np.where(gaps == FORBIDDEN, FORBIDDEN, scores.leanings(len(gaps)))
-    changed = False
-    for start, end in spans[:, exact & (spans[1] - spans[0] > 1)].T.tolist():
-        best = start + 1 + leanings[start + 1 : end].argmax()
-        if leanings[best] != FORBIDDEN:
-            gaps[best] = FORCED
-            changed = True
-    return changed

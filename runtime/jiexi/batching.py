@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from jiexi.columns import Columns
 from jiexi.text.entries import LONGEST_ENTRY
 from jiexi.text.rules import FORBIDDEN
 from jiexi.text.sentences import sentence_ends
+
+_Item = TypeVar("_Item")
 
 _TEXT_OVERHEAD = 4  # about a margin, so that even empty texts fill a batch
 _PROBE = 4 * LONGEST_ENTRY
@@ -70,10 +73,10 @@ class Pieces:
         limit = analyser.segmenter.batch_chars
         self._analyser = analyser
         self.texts = texts
-        self.shifts: list[int] = []  # where each piece starts in its text
+        self.shifts = [0] * len(texts)  # where each piece starts in its text
         self.firsts: list[int] = []  # each text's first piece, then their number; empty if whole
         if max(map(len, texts), default=0) > limit:
-            self.texts, self.firsts = [], [0]
+            self.texts, self.shifts, self.firsts = [], [], [0]
             for text in texts:
                 cuts = [0]
                 while len(text) - cuts[-1] > limit:
@@ -86,6 +89,12 @@ class Pieces:
         """The words of the pieces, a batch at a time."""
         for run in batch_slices(self.texts, self._analyser.segmenter.batch_chars):
             yield self._analyser.segment(self.texts[run])
+
+    def join(self, results: list[list[_Item]]) -> list[list[_Item]]:
+        """From a list for each piece to one for each text."""
+        if not self.firsts:
+            return results
+        return [list(chain.from_iterable(results[a:b])) for a, b in pairwise(self.firsts)]
 
     def analyse(self, tasks: Collection[str]) -> Columns:
         """The analysis of the whole texts."""

@@ -14,7 +14,7 @@ from jiexi.columns import Columns
 from jiexi.doc import Doc
 from jiexi.errors import ModelError
 from jiexi.tagging.entities import EntityFinder
-from jiexi.tagging.search import Lexicon
+from jiexi.tagging.search import Found, search
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import EntryReader, Source
 
@@ -80,9 +80,13 @@ class Pipeline:
 
     def search_batch(self, texts: Iterable[str]) -> list[list[tuple[str, int, int]]]:
         """`search` for many texts."""
-        texts = batching.checked_list(texts)
-        columns = self.columns(texts, tasks=["cut"])
-        return self._lexicon.search(texts, columns, self._dictionary)
+        self.require("cut")
+        pieces = self._pieces(texts)
+        results: list[Found] = []
+        for words in pieces.segment():
+            shifts = pieces.shifts[len(results) : len(results) + len(words.batch.texts)]
+            results += search(self._analyser, words, shifts)
+        return pieces.join(results)
 
     def __call__(self, text: str, *, tasks: Collection[str] | None = None) -> Doc:
         """Everything the model can give, unless `tasks` asks for less."""
@@ -156,10 +160,6 @@ class Pipeline:
     def _entry_reader(self) -> EntryReader:
         return EntryReader(self.tagset)
 
-    @cached_property
-    def _lexicon(self) -> Lexicon:
-        return Lexicon(self._stages["cut"])
-
     def _wanted(self, tasks: Collection[str] | None, needed: str | None = "cut") -> set[str]:
         if isinstance(tasks, str):
             tasks = [tasks]
@@ -203,6 +203,4 @@ class Pipeline:
         for words in pieces.segment():
             items = render(words)
             results += [items[a:b] for a, b in pairwise(words.batch.word_offsets(words.boundaries))]
-        if pieces.firsts:
-            return [list(chain.from_iterable(results[a:b])) for a, b in pairwise(pieces.firsts)]
-        return results
+        return pieces.join(results)

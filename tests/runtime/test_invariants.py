@@ -66,6 +66,13 @@ def test_long_text_loses_nothing(nlp):
     assert [token.text for token in doc] == nlp.cut(text) == nlp.cut_batch(["你好", text])[1]
 
 
+def test_search_offsets_hold_in_long_text(zh):
+    text = "他在中华人民共和国生活" * 7000
+    found = zh.search_batch(["好", text])[1]
+    assert all(text[start:end] == word for word, start, end in found)
+    assert found[-1][2] == len(text)
+
+
 def test_pieces_break_no_entry_or_url():
     nlp = jiexi.load(user_dict=["松风渡口客栈"])
     url = "https://example.com/" + "a-b/c" * 90

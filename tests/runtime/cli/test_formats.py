@@ -80,7 +80,7 @@ def test_relate_reads_markers_json_and_plain_text(run, write):
     answer = json.loads(run("relate", write("b", json.dumps(record)))[1])
     assert (answer["id"], answer["relations"][0]["label"]) == (7, label)
     assert "c, line 2: missing <e1>" in run("relate", write("c", f"{marked}\nplain"))[2]
-    plain = write("d", "母亲住在小村里。\n")
+    plain = write("d", "小鸟落在树枝上。\n")
     assert run("relate", "-m", "zh-relations", "--nouns", plain)[1].startswith("Located")
 
 

@@ -60,13 +60,13 @@ def test_marker_like_text_stays_text(english):
 
 
 def test_extract_gives_document_offsets_within_sentences(chinese, zh):
-    doc = zh("天黑了。母亲住在小村里。父亲走了。")
+    doc = zh("天黑了。小鸟落在树枝上。父亲走了。")
     spans = [(4, 6), (8, 10), (12, 14)]
     (found,) = chinese.extract(doc, spans=spans, threshold=0)
     assert (found.label, found.head, found.tail) == ("Located", (4, 6), (8, 10))
     assert chinese.extract(doc, spans=spans, threshold=1) == []
     with_nouns = chinese.extract(doc, nouns=True, threshold=0)
-    assert [doc.text[slice(*relation.head)] for relation in with_nouns] == ["母亲"]
+    assert [doc.text[slice(*relation.head)] for relation in with_nouns] == ["小鸟"]
 
 
 def test_the_work_for_a_sentence_is_bounded(zh):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from jiexi.tagging.features import Hasher
-from jiexi.tagging.search import INNER_LENGTHS
+from jiexi.tagging.lexicon import WORD_LENGTHS
 from jiexi_training.corpus import Example
 from jiexi_training.folding import script_folds
 from jiexi_training.layout import Layout
@@ -52,7 +52,7 @@ class TaggingTrainer(Trainer):
 
     def _lexicon(self) -> np.ndarray:
         layout = Layout(self.examples_of("main"), 1)
-        short = np.isin(layout.ends - layout.starts, INNER_LENGTHS)
+        short = np.isin(layout.ends - layout.starts, WORD_LENGTHS)
         keys = self.hasher.word_keys(
             layout.codes, layout.starts[short], layout.ends[short], ["word"]
         )
