@@ -20,7 +20,12 @@ class _Method(nn.Module):
         self.network, self._spec = network, spec
 
     def forward(self, *inputs: Tensor) -> Tensor | tuple[Tensor, ...]:
-        return self._spec.function(*inputs)
+        outputs = self._spec.function(*inputs)
+        if "transitions" in self._spec.outputs:
+            # OpenVINO cannot load a graph with a constant output, so tie it to the input.
+            scores, transitions = outputs
+            return scores, transitions + 0 * scores[:1, :1]
+        return outputs
 
 
 def trace(network: nn.Module, spec: GraphSpec) -> onnx.ModelProto:

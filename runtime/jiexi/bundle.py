@@ -97,8 +97,9 @@ class Bundle:
 
     def _stage(self, task: str, hardware: Hardware) -> Stage:
         def graph(path: Path) -> OnnxGraph:
-            # A parser's step reads a few rows of a large table, which no device should be sent.
-            on_cpu = path.stem == "parse.step"
+            # A parser's step reads a few rows of a large table, which no device should be sent,
+            # and its fixed tables are computed only once.
+            on_cpu = path.stem in ("parse.step", "parse.tables")
             return OnnxGraph(path, Hardware(threads=1) if on_cpu else hardware)
 
         stage = _SavedStage(

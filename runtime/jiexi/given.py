@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from jiexi.errors import InputError
 from jiexi.text.batch import Batch
 from jiexi.text.sentences import LINE_BREAKS
 from jiexi.text.shapes import DIGITS, HANGUL, LETTERS
@@ -49,7 +50,7 @@ def tag_ids(
     try:
         ids = [np.array([index[tag] for tag in own], np.intp) for own in tags]
     except KeyError as error:
-        raise ValueError(f"the tag {error} is not among the model's: {' '.join(tagset)}") from None
+        raise InputError(f"the tag {error} is not among the model's: {' '.join(tagset)}") from None
     if [len(own) for own in ids] != [own.shape[1] for own in spans]:
         raise ValueError("tags must have one tag for each word of each sentence")
     return ids

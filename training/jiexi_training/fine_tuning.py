@@ -10,9 +10,10 @@ from jiexi.tagging.entities import OUTSIDE
 from jiexi_training.corpus import read_corpus
 from jiexi_training.recipe import Recipe, make_recipe
 
-# Low rates and small batches: a few hundred sentences should adapt a model, not replace it.
+# Small batches, so that a few hundred sentences give enough steps.
 _SETTINGS: dict[str, dict[str, Any]] = {
-    "window": {"learning_rate": 0.003, "batch_size": 500, "epochs": 10},
+    "window": {"learning_rate": 0.01, "batch_size": 500, "epochs": 10},
+    "joint": {"learning_rate": 0.002, "batch_size": 500, "epochs": 10},  # a deeper window network
     "bilstm": {"learning_rate": 0.0005, "batch_size": 500, "epochs": 6},
     "parser": {"learning_rate": 0.0005, "batch_size": 300, "epochs": 10, "clip": 5},
     "relations": {"learning_rate": 0.002, "batch_size": 500, "epochs": 10, "clip": 5},
@@ -43,8 +44,12 @@ def fine_tuning_recipe(
     for task, config in stages.items():
         plan[task] = {"kind": config["kind"], "init": model}
         if task in taught:
+            joint = config["network"].get("output") == "joint"
             plan[task] |= {"train": ["train"], "dev": "dev", "max_rows": config["n_rows"] + 50_000}
-            plan[task] |= {"rare_dropout": 0.5, "feature_dropout": 0.1, **_SETTINGS[config["kind"]]}
+            plan[task] |= {
+                "feature_dropout": 0.05,
+                **_SETTINGS["joint" if joint else config["kind"]],
+            }
     if "relate" in plan:
         plan["relate"]["network"] = {"freeze_words": False}  # new words have no vectors yet
     table = {"name": name, "description": f"{Path(model).name}, fine-tuned.", "stages": plan}

@@ -57,6 +57,9 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
     optimizer = _optimizer(network, recipe)
     rates = [group["lr"] for group in optimizer.param_groups]
     done, best = _resume(checkpoint, task, network, optimizer)
+    if not done and trainer.job.init and not recipe.new_head:  # never end up worse than it
+        best = list(trainer.dev_scores().values())[-1]
+        checkpoint.save_model(task, trainer.model)
     for epoch in range(done, recipe.epochs):
         # Randomness depends on the seed and the epoch only, so a resumed run is the same run.
         rng = np.random.default_rng([seed, epoch])

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from jiexi.bundle import Stage
 from jiexi.graph import Graph
+from jiexi.tagging.features import UNKNOWN
 
 # For each kind of stage: its network, and what trains it.
 _KINDS = {
@@ -74,10 +75,15 @@ class Model:
         return Stage(self.config, self.arrays, graphs | self.network.extra_graphs(), self.texts)
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
-        """Start from another network's weights. Rows and labels added since are left fresh."""
+        """Start from another network's weights.
+
+        A feature added since starts as the unknown one that it used to be. A new label is fresh.
+        """
         for name, own in self.network.state_dict().items():
             if name in weights:
                 shared = tuple(map(slice, map(min, own.shape, weights[name].shape)))
+                if name in ("embedding.weight", "words", "words.weight"):
+                    own[:, shared[1]] = weights[name][UNKNOWN, shared[1]]
                 own[shared] = weights[name][shared]
 
     def _graph(self, spec: GraphSpec) -> Graph:

@@ -57,6 +57,8 @@ class EntryReader:
         return word, frequency == 0, tag
 
     def _split_tabs(self, line: str) -> tuple[str, int | None, str | None]:
+        if re.match(r" *\t\s*\d+\s*\t", line):
+            raise InputError("the first field, the word, is empty")
         word, *fields = (field.strip() for field in line.strip().split("\t"))
         fields = [field for field in fields if field]
         frequency = int(fields.pop(0)) if fields and fields[0].isdecimal() else None
