@@ -37,7 +37,7 @@ def _in(stage: str, *settings: str) -> list[str]:
 
 
 def zheng(data: Path) -> Rows:
-    short = _in("cut", "epochs=1", "batch_size=500", "learning_rate=0.004", 'loss="likelihood"')
+    short = _in("cut", "epochs=1")
     words = short + _in("cut", 'network.output="words"')
     tagger = _in(
         "tag", 'train=["pd-train"]', 'dev="pd-dev"', "epochs=1", "batch_size=500", "rare_dropout=1"

@@ -1,6 +1,7 @@
 """Check the words and tags that a caller brings, and lay the words out as text."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def lay_out(sentences: Iterable[Sequence[str]]) -> tuple[list[str], list[np.ndar
     """Each sentence's text, and the [2, n_words] offsets of its words in that text."""
     sentences = [sentences] if isinstance(sentences, str) else list(sentences)
     for number, words in enumerate(sentences, 1):
-        if isinstance(words, str) or not all(isinstance(word, str) for word in words):
+        if isinstance(words, str) or not all(map(isinstance, words, repeat(str))):
             raise TypeError(f"sentence {number} must be a list of str: pass [[word, ...], ...]")
         joined = "".join(words)
         if not all(words) or list(map(str.strip, words)) != list(words) or not joined:
@@ -28,19 +29,22 @@ def lay_out(sentences: Iterable[Sequence[str]]) -> tuple[list[str], list[np.ndar
             )
         if not joined.isprintable() and not set(joined).isdisjoint(LINE_BREAKS):
             raise ValueError(f"sentence {number} has a word with a line break")
-    batch = Batch(["".join(words) for words in sentences], 1)
-    spaced = _SPACED.take(batch.shapes)
-    texts, spans = [], []
-    for words, offset in zip(sentences, batch.offsets, strict=False):
-        lengths = np.fromiter(map(len, words), np.int64, len(words))
-        ends = lengths.cumsum()
-        spaces = spaced[offset - 1 :][ends] & spaced[offset:][ends]
-        ends += spaces.cumsum() - spaces
-        texts.append(
-            "".join([w + " " if s else w for w, s in zip(words, spaces.tolist(), strict=True)])
-        )
-        spans.append(np.array([ends - lengths, ends]))
-    return texts, spans
+    texts = ["".join(words) for words in sentences]
+    batch = Batch(texts, 1)
+    counts = np.array([len(words) for words in sentences], np.int64)
+    lengths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64)
+    owners, firsts = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
+    places = lengths.cumsum() + owners  # of each word's last character in the batch
+    spaces = _SPACED[batch.shapes[places]] & _SPACED[batch.shapes[places + 1]]
+    starts = (lengths + spaces).cumsum() - lengths - spaces
+    starts -= starts[firsts][owners]
+    for index in np.unique(owners[spaces]).tolist():
+        own = zip(sentences[index], spaces[firsts[index] :], strict=False)
+        texts[index] = "".join([word + " " if space else word for word, space in own])
+    spans = np.array([starts, starts + lengths])
+    return texts, [
+        spans[:, a : a + n] for a, n in zip(firsts.tolist(), counts.tolist(), strict=True)
+    ]
 
 
 def tag_ids(

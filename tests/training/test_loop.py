@@ -29,7 +29,7 @@ def test_a_resumed_run_is_the_same_run(tmp_path, monkeypatch):
         whole.load("cut", "latest")[0], parts.load("cut", "latest")[0], rtol=0, atol=0
     )
     log = (tmp_path / "parts" / "log.jsonl").read_text().splitlines()
-    assert [json.loads(line)["epoch"] for line in log] == [2, 3]
+    assert [json.loads(line)["epoch"] for line in log] == [2, 3, 4]
 
 
 def test_no_other_work_is_overwritten(tmp_path):

@@ -59,7 +59,9 @@ def test_mfm_and_a_parser_share_the_encoder(bert_model):
 
 def test_the_parser_as_published(build, run, monkeypatch):
     network = {"embedding_width": 16, "hidden_width": 32, "dropout": 0.0}
-    folder = build(parse=stage("parser", network=network, optimizer="adagrad", learning_rate=0.05))
+    folder = build(
+        parse=stage("parser", network=network, optimizer="adagrad", learning_rate=0.02, epochs=8)
+    )
     assert scores(folder)["las"] > 90
     status, parsed, _ = run("parse", "-m", folder / "bundle", TREEBANK)
     assert (status, parsed.count("\troot\t")) == (0, 12)
@@ -89,10 +91,11 @@ def test_the_relation_classifier(build, run, tmp_path, changes):
     assert "\nEat " in run("evaluate", folder / "bundle", tmp_path / "own.tsv")[1]
 
 
-def test_fine_tuning_learns_new_characters_and_labels(run, tmp_path):
-    (tmp_path / "train.txt").write_text(
-        "我们/r 喜欢/v 龘们学/mine 。/w\n他/r 有/v 龘们学/mine\n" * 400, "utf-8"
-    )
+def test_fine_tuning_learns_new_characters_and_labels(run, zh, tmp_path):
+    general = zh.tag_batch(["今天天气很好", *(example.text for example in read_corpus(TREEBANK))])
+    lines = [" ".join(map("/".join, words)) for words in general]
+    lines += ["我们/r 喜欢/v 龘们学/mine 。/w", "他/r 有/v 龘们学/mine"]
+    (tmp_path / "train.txt").write_text("\n".join(lines * 40), "utf-8")
     assert run("train", "--init", "zh", "--data", tmp_path, "-o", tmp_path / "run")[0] == 0
     assert run("export", tmp_path / "run", "-o", tmp_path / "bundle")[0] == 0
     nlp = jiexi.load(tmp_path / "bundle")
@@ -106,7 +109,7 @@ def test_fine_tuning_other_models(run, tmp_path, model, measure):
     corpus = (
         RELATIONS if "relations" in model else TREEBANK.read_text("utf-8").replace("nsubj", "mine")
     )
-    (tmp_path / "train").write_text(corpus * 30, "utf-8")
+    (tmp_path / "train").write_text(corpus * (8 if "relations" in model else 30), "utf-8")
     (tmp_path / "dev").write_text(corpus, "utf-8")
     assert run("train", "--init", model, "--data", tmp_path, "-o", tmp_path / "run")[0] == 0
     assert run("export", tmp_path / "run", "-o", tmp_path / "bundle")[0] == 0

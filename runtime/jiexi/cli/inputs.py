@@ -21,6 +21,10 @@ class Chunk(NamedTuple):
     first: int  # the first line's number in its file
     serial: int  # and in the whole input
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a worker: one UTF-16 string is several times faster to send than many in UTF-8."""
+        return _unpack, ("\n".join([*self.lines, ""]).encode("utf-16-le"), *self[1:])
+
     def error(self, index: int, problem: object) -> InputError:
         return InputError(f"{self.name}, line {self.first + index}: {problem}")
 
@@ -33,6 +37,10 @@ class Chunk(NamedTuple):
         if not isinstance(record, dict):
             raise self.error(index, "expected a JSON object")
         return record
+
+
+def _unpack(data: bytes, name: str, first: int, serial: int) -> Chunk:
+    return Chunk(data.decode("utf-16-le").split("\n")[:-1], name, first, serial)
 
 
 def input_format(args: Namespace) -> str:

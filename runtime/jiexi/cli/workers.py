@@ -3,12 +3,15 @@
 import multiprocessing
 import queue
 import signal
+import sys
 import threading
+import traceback
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import cycle
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from jiexi.errors import JiexiError
 
@@ -23,7 +26,8 @@ def in_workers(
     Each worker has a pipe of its own. A full pipe holds the reading back, which bounds memory,
     and a closed one tells either end that the other has died.
     """
-    context = multiprocessing.get_context("spawn")
+    # Forking saves each worker its imports, and is safe here: no session or thread of ours exists.
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pipes: list[Connection] = []
     workers = []
     owed: queue.SimpleQueue[Connection | Exception | None] = queue.SimpleQueue()
@@ -43,7 +47,7 @@ def in_workers(
         for _ in range(n_jobs):
             ours, theirs = context.Pipe()
             pipes.append(ours)
-            workers.append(context.Process(target=_serve, args=(theirs,), daemon=True))
+            workers.append(context.Process(target=_serve, args=(theirs, pipes), daemon=True))
             workers[-1].start()
             theirs.close()
         threading.Thread(target=deal, daemon=True).start()
@@ -70,14 +74,31 @@ def _receive(pipe: Connection) -> bytes | Exception:
         return JiexiError("a worker process died, perhaps for lack of memory")
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, parents_ends: list[Connection]) -> None:
+    for end in parents_ends:  # or the parent's death would not close them
+        end.close()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it, once
-    with suppress(EOFError, ConnectionError):
-        work = pipe.recv()
-        while True:
-            chunk = pipe.recv()
+    # Threads take the next chunk in and the last answer out, so that the work never waits.
+    with suppress(EOFError, ConnectionError), ThreadPoolExecutor(1) as sender:
+        work, inbox = pipe.recv(), queue.Queue[object](2)
+
+        def receive() -> None:
+            with suppress(EOFError, ConnectionError):
+                while True:
+                    inbox.put(pipe.recv())
+            inbox.put(None)
+
+        threading.Thread(target=receive, daemon=True).start()
+        sending = None
+        while (chunk := inbox.get()) is not None:
             try:
                 answer = work(chunk)
             except JiexiError as error:
                 answer = error
-            pipe.send(answer)
+            except Exception:
+                traceback.print_exc()
+                answer = JiexiError("a worker process failed")
+            if sending:
+                sending.result()
+            sending = sender.submit(pipe.send, answer)

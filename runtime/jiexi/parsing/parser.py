@@ -14,7 +14,7 @@ from jiexi.bundle import Stage
 from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS, Parsers
 from jiexi.tagging.features import FIRST_ROW, Hasher, Vocabulary
 
-_N_PRECOMPUTED_WORDS = 1000
+_N_PRECOMPUTED_WORDS = 2000
 _GROUP_WORDS = 4096  # sentences are parsed in groups of about this size, which bounds the table
 _ENCODER_WORDS = 1024
 

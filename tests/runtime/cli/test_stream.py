@@ -64,7 +64,7 @@ def test_ctrl_c(jobs):
 def test_a_killed_worker_is_reported():
     with start("--jobs", 2) as process:
         ask(process)
-        found = subprocess.run(["pgrep", "-P", str(process.pid), "-f", "spawn_main"], stdout=PIPE)
+        found = subprocess.run(["pgrep", "-P", str(process.pid)], stdout=PIPE)
         for worker in found.stdout.split():
             os.kill(int(worker), signal.SIGKILL)
         _, errors = process.communicate(b"more\n", timeout=30)

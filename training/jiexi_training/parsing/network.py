@@ -15,8 +15,6 @@ from jiexi_training.layers import Bidirectional, dropout, pad_runs
 from jiexi_training.model import GraphSpec, Network
 from jiexi_training.recipe import build
 
-_SUMMED_AT_ONCE = 4  # more rows than this at a time fall out of the cache
-
 
 @dataclass(frozen=True, kw_only=True)
 class ParserConfig:
@@ -129,11 +127,11 @@ class ParserNetwork(Network):
         return self._slot_rows(self.vectors(*inputs), self.word_weights)
 
     def _step(self, table: Tensor, features: Tensor) -> Tensor:
-        first, *others = features.split(_SUMMED_AT_ONCE)
-        total = nn.functional.embedding(first, table).sum(0)
-        for part in others:
-            total = total + nn.functional.embedding(part, table).sum(0)
-        return self._score(total)
+        # The rows are added by a product with ones, whose order does not vary with the batch.
+        n_features = int(features.shape[0])
+        rows = nn.functional.embedding(features, table).reshape(n_features, -1)
+        total = torch.ones(1, n_features, device=table.device) @ rows
+        return self._score(total.reshape(-1, self.config.hidden_width))
 
     def graphs(self) -> dict[str, GraphSpec]:
         config, contextual = self.config, bool(self.config.lstm_layers)
