@@ -23,12 +23,11 @@ def ltp_model(data: Path) -> Path:
         MODELS.mkdir(parents=True, exist_ok=True)
         examples = take_part(read_corpus(data / "pd-199801/199801.txt.xz"), (0, 0.9))
         # The corpus is full-width, and the test text half-width.
-        narrow = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code) not in "!(),:;?"}
+        narrow = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code).isalnum()}
         text = "".join(" ".join(example.words) + "\n" for example in examples).translate(narrow)
         (corpus := MODELS / "ltp.txt").write_text(text, "utf-8")
         trainer = CWSTrainer()
-        trainer.epoch, trainer.algorithm, trainer.verbose = 5, Algorithm("AP"), False
-        trainer.compress = False
+        trainer.epoch, trainer.algorithm, trainer.verbose = 5, Algorithm("PaI", 0.5), False
         trainer.load_train_data(str(corpus))
         trainer.train().save(str(path))
     return path
