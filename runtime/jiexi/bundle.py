@@ -78,7 +78,7 @@ class Bundle:
             raise ModelError(
                 f"{self.name} holds its trained parts without the pretrained encoder. Fetch that "
                 f"once, with the 'train' extra installed:\n    jiexi export {self.name} -o DIR\n"
-                "and then use jiexi.load(DIR), or -m DIR on the command line"
+                "and then use jiexi.load(DIR), or -m DIR. Write ./DIR if it has a model's name"
             )
         encoded = any(config.get("encoder") for config in self.manifest["stages"].values())
         if encoded and self.manifest["precision"] == "int8" and not hardware.is_cpu:

@@ -19,6 +19,8 @@ def run(args: Namespace) -> None:
     reads = input_format(args)
     if reads == "conllu":
         raise InputError("relate reads lines of text or JSON Lines, not CoNLL-U")
+    if args.into and (reads != "jsonl" or args.format == "text"):
+        raise InputError("--into is for JSON Lines in and out: pass --input jsonl")
     if not 0 <= args.threshold <= 1:
         raise InputError("--threshold must be between 0 and 1")
     rel = jiexi.load_relations(args.model, **hardware_options(args))
