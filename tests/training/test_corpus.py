@@ -87,6 +87,11 @@ def test_an_absent_entity_names_its_line(save):
         read_relations(save("猫\t鱼\tEat\t猫吃鱼\n狗\t鱼\tEat\t猫吃鱼"))
 
 
+def test_a_label_in_two_cases_is_not_taken_for_two_labels(save):
+    with pytest.raises(InputError, match="line 2: 'eat' is spelt 'Eat'"):
+        read_relations(save("猫\t鱼\tEat\t猫吃鱼\n猫\t鱼\teat\t猫吃鱼"))
+
+
 def test_the_closest_separate_occurrences_are_taken():
     assert locate("猫睡了，猫吃鱼", "猫", "鱼") == ((4, 5), (6, 7))
     assert locate("母亲的家和母亲", "母亲", "母亲的家") == ((5, 7), (0, 4))

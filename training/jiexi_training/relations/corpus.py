@@ -36,9 +36,13 @@ def read_relations(
     if format not in READERS:
         raise InputError(f"unknown corpus format {format!r}; the formats are {', '.join(READERS)}")
     examples, rows = [], iter(numbered)
+    spellings: dict[str, str] = {}
     for number, line in rows:
         try:
             if example := READERS[format](line, rows):
+                spelling = spellings.setdefault(example.label.lower(), example.label)
+                if spelling != example.label:
+                    raise ValueError(f"{example.label!r} is spelt {spelling!r} on an earlier line")
                 examples.append(example)
         except (TypeError, ValueError) as error:
             raise InputError(f"{path}, line {number}: {error}") from None
