@@ -13,7 +13,7 @@ from jiexi.tagging.bilstm import BilstmSegmenter
 from jiexi.tagging.lexicon import Lexicon
 from jiexi.tagging.scores import Lanes, LatticeScores, Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
-from jiexi.text.batch import Batch
+from jiexi.text.batch import Batch, ranges
 from jiexi.text.dictionary import Dictionary, Matches
 from jiexi.text.rules import FORBIDDEN, FORCED, constraints
 
@@ -80,16 +80,13 @@ class Analyser:
             return False
         edges, codes, gaps = words.boundaries.nonzero()[0], words.batch.codes, words.gaps
         starts, ends = spans[:, _as_words(spans, edges[:-1], edges[1:])[0]]
-        room = ends - starts - 1
-        owners = np.arange(len(starts)).repeat(room)
-        inner = starts[owners] + 1 + np.arange(len(owners)) - (room.cumsum() - room)[owners]
+        inner, owners = ranges(starts + 1, ends - starts - 1)
         owners, inner = (a[gaps[inner] != FORBIDDEN] for a in (owners, inner))
         n_known = self.lexicon.knows(codes, starts[owners], inner).astype(int)
         n_known += self.lexicon.knows(codes, inner, ends[owners])
         order = np.lexsort([scores.leanings(len(gaps))[inner], n_known, owners])
-        gaps[inner[order[np.diff(owners, append=-1) != 0]]] = (
-            FORCED  # each owner's last is its best
-        )
+        best = order[np.diff(owners, append=-1) != 0]  # each owner's last
+        gaps[inner[best]] = FORCED
         return bool(len(inner))
 
     def accept(
@@ -116,7 +113,7 @@ class Analyser:
         batch = words.batch
         starts, ends = batch.spans(words.boundaries)
         offsets = starts.searchsorted(batch.offsets)
-        shifts = np.array(batch.offsets)[:-1].repeat(offsets[1:] - offsets[:-1])
+        shifts = batch.origins(offsets)
         columns = Columns(offsets, starts - shifts, ends - shifts)
         if "parse" in tasks or words.given:
             if isinstance(words.scores, LatticeScores):

@@ -19,6 +19,7 @@ _SPACED[[*LETTERS, *DIGITS, HANGUL]] = True
 def lay_out(sentences: Iterable[Sequence[str]]) -> tuple[list[str], list[np.ndarray]]:
     """Each sentence's text, and the [2, n_words] offsets of its words in that text."""
     sentences = [sentences] if isinstance(sentences, str) else list(sentences)
+    texts = []
     for number, words in enumerate(sentences, 1):
         if isinstance(words, str) or not all(map(isinstance, words, repeat(str))):
             raise TypeError(f"sentence {number} must be a list of str: pass [[word, ...], ...]")
@@ -29,7 +30,7 @@ def lay_out(sentences: Iterable[Sequence[str]]) -> tuple[list[str], list[np.ndar
             )
         if not joined.isprintable() and not set(joined).isdisjoint(LINE_BREAKS):
             raise ValueError(f"sentence {number} has a word with a line break")
-    texts = ["".join(words) for words in sentences]
+        texts.append(joined)
     batch = Batch(texts, 1)
     counts = np.array([len(words) for words in sentences], np.int64)
     lengths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64)

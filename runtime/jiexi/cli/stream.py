@@ -30,7 +30,7 @@ def stream(
     """`frame` is what comes before and after all the results."""
     files = args.files or [STDIN]
     sources = [sys.stdin.fileno() if name == STDIN else name for name in files]
-    live = not (args.output or not sys.stdout.isatty()) or (STDIN in files and sys.stdin.isatty())
+    live = (not args.output and sys.stdout.isatty()) or (STDIN in files and sys.stdin.isatty())
     chunks = read_chunks(files, args.encoding, blocks=blocks, progress=not live)
     work = partial(_render_bytes, render)
     if args.jobs > 1:

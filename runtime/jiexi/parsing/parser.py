@@ -13,6 +13,7 @@ import numpy as np
 from jiexi.bundle import Stage
 from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS, Parsers
 from jiexi.tagging.features import FIRST_ROW, Hasher, Vocabulary
+from jiexi.text.batch import ranges
 
 _N_PRECOMPUTED_WORDS = 2000
 _GROUP_WORDS = 4096  # sentences are parsed in groups of about this size, which bounds the table
@@ -59,9 +60,7 @@ class Parser:
         order = np.argsort(lengths, kind="stable")  # equal lengths finish together
         for sentences in _groups(order, lengths[order], _GROUP_WORDS):
             own_firsts = np.concatenate([[0], lengths[sentences].cumsum()])
-            words = np.arange(own_firsts[-1]) + (firsts[sentences] - own_firsts[:-1]).repeat(
-                lengths[sentences]
-            )
+            words, _ = ranges(firsts[sentences], lengths[sentences])
             inputs = [rows[words], tags[words]]
             if self._reads_vectors and vectors is not None:
                 inputs.append(vectors[words])

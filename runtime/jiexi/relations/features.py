@@ -33,7 +33,7 @@ def find_words(pairs: Sequence[Pair], cut: Cutter | None) -> tuple[Batch, np.nda
         boundaries = constraints(batch.shapes) != FORBIDDEN
     else:
         columns = cut(list(batch.texts))
-        shifts = np.array(batch.offsets[:-1]).repeat(np.diff(columns.offsets))
+        shifts = batch.origins(columns.offsets)
         boundaries = np.zeros(len(batch.codes), bool)
         boundaries[columns.starts + shifts] = boundaries[columns.ends + shifts] = True
     boundaries[_edges(pairs, batch)] = True

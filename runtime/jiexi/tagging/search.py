@@ -6,6 +6,7 @@ import numpy as np
 
 from jiexi.analyser import Analyser, Words
 from jiexi.tagging.lexicon import WORD_LENGTHS
+from jiexi.text.batch import ranges
 from jiexi.text.shapes import HAN
 
 Found = list[tuple[str, int, int]]
@@ -19,8 +20,7 @@ def search(analyser: Analyser, words: Words, shifts: list[int]) -> list[Found]:
     found = []  # [3, n] each: the word that holds it, its start, its end
     for length in WORD_LENGTHS:
         room = (ends - starts - length + 1) * (ends - starts > length)
-        holders = np.arange(len(starts)).repeat(room)
-        inner = starts[holders] + np.arange(len(holders)) - (room.cumsum() - room)[holders]
+        inner, holders = ranges(starts, room)
         known = analyser.lexicon.knows(batch.codes, inner, inner + length)
         if analyser.dictionary:
             known = analyser.dictionary.overrule(batch.codes, inner, length, known)
@@ -29,7 +29,7 @@ def search(analyser: Analyser, words: Words, shifts: list[int]) -> list[Found]:
     spans = np.hstack([*found, np.array([np.arange(len(starts)), starts, ends])])
     spans = spans[:, spans[0].argsort(kind="stable")]
     bounds = spans[0].searchsorted(starts.searchsorted(batch.offsets))
-    within = spans[1:] - np.array(batch.offsets)[:-1].repeat(np.diff(bounds))
+    within = spans[1:] - batch.origins(bounds)
     pairs = list(zip(*within.tolist(), strict=True))
     return [
         [(text[start:end], start + shift, end + shift) for start, end in pairs[a:b]]

@@ -15,6 +15,12 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
+def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every `range(start, start + count)`, end to end, and the range that each number is from."""
+    owners = np.arange(len(starts)).repeat(counts)
+    return np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners], owners
+
+
 class Batch:
     """Texts with `margin` line breaks before, between and after them.
 
@@ -29,6 +35,10 @@ class Batch:
         self.shapes = shape_table().take(self.codes)  # [n]
         # [n_texts + 1]: where each text starts, then n
         self.offsets = list(accumulate([len(text) + margin for text in texts], initial=margin))
+
+    def origins(self, firsts: np.ndarray) -> np.ndarray:
+        """Where each item's text starts. `firsts` has each text's first item, then their number."""
+        return np.array(self.offsets)[:-1].repeat(firsts[1:] - firsts[:-1])
 
     def spans(self, boundaries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The start and end of each word, given whether a boundary precedes each character."""

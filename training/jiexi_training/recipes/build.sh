@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes every shipped model, in order. From the repository's root, with the `train` extra:
 #     training/jiexi_training/recipes/build.sh DATA
-# It takes about two hours of one core, and goes on from where it stopped.
+# It takes hours on a CPU, and goes on from where it stopped.
 set -euo pipefail
 data=$1
 shipped=models/jiexi_models
