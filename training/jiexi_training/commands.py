@@ -55,10 +55,12 @@ def evaluate(args: Namespace) -> None:
 
 
 def label(args: Namespace) -> None:
-    from jiexi_training import labelling
+    from jiexi_training import labelling, selection
 
     if len(args.model) != len(args.output):
         raise InputError("give one -o for each -m")
     hardware = Hardware.choose(args.threads, args.device, args.provider)
-    sentences = labelling.choose_sentences(args.files, args.encoding, args.chars, args.student)
+    sentences = selection.choose_sentences(
+        args.files, args.encoding, args.chars, args.student, phrases=args.phrases
+    )
     labelling.label(sentences, args.model, args.output, hardware)

@@ -123,6 +123,8 @@ def _add_model_commands(commands: Any) -> None:
     add("-m", "--model", action="append", required=True, help="a teacher; repeatable")
     add("-o", "--output", action="append", required=True, type=Path, help="one for each teacher")
     add("--chars", type=_positive, metavar="N", help="label about this many characters")
+    add = parser.add_mutually_exclusive_group().add_argument
     add("--student", metavar="MODEL", help="prefer the sentences that this model is unsure of")
+    add("--phrases", action="store_true", help="prefer clauses with new idioms, names and terms")
     _add_encoding(parser)
     _add_hardware(parser)
