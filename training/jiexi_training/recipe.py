@@ -59,6 +59,8 @@ class StageRecipe:
     pretrain: bool = False  # start the embeddings from counts over `unlabelled`
     min_count: tuple[int, ...] = (1,)  # for each feature; the last holds for the rest
     max_rows: int = 200_000
+    rows_by: Literal["count", "gain"] = "count"  # which n-grams get the rows, if not all fit
+    lexicon_size: int = 40_000  # short words for search mode
     feature_dropout: float = 0.0
     rare_dropout: float = 0.0  # a feature seen c times is also dropped with chance a / (a + c)
     predicted_tags: bool = False

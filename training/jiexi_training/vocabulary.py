@@ -15,23 +15,28 @@ def choose_keys(
     min_counts: Sequence[int],
     max_rows: int,
     known: np.ndarray = NO_KEYS,
+    gains: Sequence[np.ndarray] = (),
 ) -> np.ndarray:
     """The `known` keys, then those that reach their feature's minimum count, most frequent first.
 
-    The runtime finds a key by its slot, so of two that share one the earlier is kept.
+    With `gains`, one for each distinct key of each column, those decide which keys fit, not the
+    counts. The runtime finds a key by its slot, so of two that share one only the better is kept.
     """
-    found, counts = [], []
+    found, counts, worths = [known], [np.full(len(known), np.inf)], [np.full(len(known), np.inf)]
     for index, column in enumerate(columns):
-        keys, own_counts = np.unique(column[column != 0], return_counts=True)
-        order = np.argsort(-own_counts, kind="stable")
+        keys, own_counts = np.unique(column, return_counts=True)
         least = min_counts[min(index, len(min_counts) - 1)]
-        order = order[own_counts[order] >= least]
+        own_worths = gains[index] if gains else own_counts / max(least, 1)
+        order = np.argsort(-own_worths, kind="stable")
+        order = order[(own_counts[order] >= least) & (keys[order] != 0)]
         found.append(keys[order])
         counts.append(own_counts[order] / max(least, 1))
-    keys = np.concatenate([known, *found])
-    worth = np.concatenate([np.full(len(known), np.inf), *counts])
-    kept = np.unique(slots_of(keys), return_index=True)[1]
-    return keys[kept[np.lexsort([kept, -worth[kept]])[: max(max_rows, len(known))]]]
+        worths.append(own_worths[order])
+    keys, count, worth = map(np.concatenate, (found, counts, worths))
+    rivals = np.argsort(-worth, kind="stable") if gains else np.arange(len(keys))
+    kept = rivals[np.unique(slots_of(keys[rivals]), return_index=True)[1]]
+    kept = kept[np.lexsort([kept, -worth[kept]])[: max(max_rows, len(known))]]
+    return keys[kept[np.lexsort([kept, -count[kept]])]]
 
 
 class FeatureDropout:

@@ -12,8 +12,6 @@ from jiexi_training.layout import Layout
 from jiexi_training.trainer import Job, Trainer, extended
 from jiexi_training.vocabulary import NO_KEYS, choose_keys
 
-_LEXICON_SIZE = 40_000
-
 
 class TaggingTrainer(Trainer):
     def __init__(self, job: Job) -> None:
@@ -57,4 +55,4 @@ class TaggingTrainer(Trainer):
             layout.codes, layout.starts[short], layout.ends[short], ["word"]
         )
         known = self.inherited.get("lexicon", NO_KEYS)
-        return choose_keys(list(keys.T), [2], len(known) + _LEXICON_SIZE, known)
+        return choose_keys(list(keys.T), [2], len(known) + self.job.recipe.lexicon_size, known)

@@ -14,6 +14,7 @@ from jiexi_training.corpus import Example
 from jiexi_training.layout import Layout
 from jiexi_training.model import Model
 from jiexi_training.tagging.crf import lattice_loss
+from jiexi_training.tagging.gains import boundary_gains
 from jiexi_training.tagging.trainer import TaggingTrainer
 from jiexi_training.tagging.window import WindowConfig
 from jiexi_training.trainer import Job, Minibatch, as_json
@@ -29,18 +30,19 @@ class WindowTrainer(TaggingTrainer):
         self._check()
         self.sort_by_size = config.output in ("words", "joint")
         self._margin = margin_for(config.reach, config.all_orders)
-        keys = self._keys(Layout([e for own in self.sources for e in own], self._margin))
+        layout = Layout([e for own in self.sources for e in own], self._margin)
+        keys = self._keys(layout)
         by_word = config.output == "tags"
-        embedded = [
-            column
-            for i, column in enumerate(keys.T)
-            if by_word or config.all_orders[i] in config.orders
-        ]
+        embedded = keys if by_word else keys[:, np.isin(config.all_orders, config.orders)]
+        by_gain = job.recipe.rows_by == "gain"
+        gains = boundary_gains(layout, embedded, config.orders) if by_gain else []
         raw = self._unlabelled_keys()
         chosen = self.inherited.get("keys", NO_KEYS)
         if job.recipe.pretrain:  # characters that only the unlabelled text has get vectors too
             chosen = choose_keys([raw[1]], [20], job.recipe.max_rows, chosen)
-        chosen = choose_keys(embedded, job.recipe.min_count, job.recipe.max_rows, chosen)
+        chosen = choose_keys(
+            [*embedded.T], job.recipe.min_count, job.recipe.max_rows, chosen, gains
+        )
         n_embedded = len(Vocabulary(chosen))
         if config.statistics and raw:
             counted = [raw[config.statistics_order]]
@@ -103,6 +105,8 @@ class WindowTrainer(TaggingTrainer):
             raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
         if job.recipe.loss == "perceptron" and config.output in ("gaps", "tags"):
             raise job.fail("the perceptron loss needs a lattice: output 'words' or 'joint'")
+        if job.recipe.rows_by == "gain" and config.output == "tags":
+            raise job.fail("rows_by = 'gain' is for characters")
         if (job.recipe.pretrain or (config.statistics and not job.init)) and (
             config.output == "tags" or not job.recipe.unlabelled
         ):
