@@ -17,7 +17,7 @@ from jiexi.bundle import FORMAT_VERSION, MANIFEST, Bundle, checksum
 from jiexi.errors import InputError
 from jiexi.files import StrPath
 from jiexi.graph import Hardware
-from jiexi_export import edge
+from jiexi_export import edge, integer
 from jiexi_export.card import model_card
 from jiexi_export.quantize import quantize
 from jiexi_export.trace import trace
@@ -74,6 +74,7 @@ def export(
         "format": FORMAT_VERSION,
         "jiexi": jiexi.__version__,
         "precision": precision,
+        "tables": {},
     }
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{output.name}.", dir=output.parent) as scratch:
@@ -86,9 +87,12 @@ def export(
             _write_stage(draft, task, model, quantized, encoder)
         _seal(draft, manifest)
         _verify_way_back(draft, models)
+        tables = _write_integer_graphs(draft, models)
         if edge_rows:
             edge.convert_graphs(draft)
-            _seal(draft, manifest)
+        for task, table in tables.items():
+            manifest["tables"][task] = integer.locate(table, next(draft.glob(f"{task}.network.*")))
+        _seal(draft, manifest)
         if data and not tasks:
             _score(draft, manifest, models, data)
         if not with_encoder:
@@ -148,6 +152,17 @@ def _write_stage(
             holder.encoder.require_checksum(facts["checksum"])
         spec = _encoder_spec(holder.encoder)
         _write_graph(folder / f"{task}.encoder.onnx", holder, spec, quantized, is_encoder=True)
+
+
+def _write_integer_graphs(folder: Path, models: dict[str, Model]) -> dict[str, np.ndarray]:
+    """Add one to each stage that can have one, and return those stages' int8 tables."""
+    tables = {}
+    for task, model in models.items():
+        if integer.fits(model) and (found := integer.int8_table(folder / f"{task}.network.onnx")):
+            # From the weights as they were saved, so that exporting a bundle again changes nothing.
+            integer.write(folder / f"{task}.integer.onnx", restore(Bundle(folder), task), *found)
+            tables[task] = found[0]
+    return tables
 
 
 def _encoder_spec(encoder: Any) -> GraphSpec:

@@ -8,6 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from jiexi_training.restore import SCALE
 
+SEVEN_BITS = 63  # AVX2 adds pairs of 8-bit products in 16 bits, which would saturate
 _SMALLEST = 4096  # fewer weights than this are not worth their rounding
 _NARROW = 32  # a table narrower than this has one scale, which multiplies faster than one a column
 
@@ -37,18 +38,19 @@ def quantize(model: onnx.ModelProto, *, integer_products: bool = False) -> onnx.
         users = [graph.node[index] for index in readers[name]]
         product = _product_after(graph, readers, users) if integer_products else None
         if product is not None:
-            # Seven bits: AVX2 adds pairs of 8-bit products in 16 bits, which would saturate.
-            values, scale = _round(weights, (1,), 63)
+            values, scale = round_weights(weights, (1,), SEVEN_BITS)
             nodes[readers[name][0]] = []
             nodes[product] = rows.multiply(graph.node[product], name)
         elif all(_is_lookup(graph, node) for node in users):
-            values, scale = _round(weights, (0, 1) if weights.shape[1] < _NARROW else (0,), 127)
+            values, scale = round_weights(
+                weights, (0, 1) if weights.shape[1] < _NARROW else (0,), 127
+            )
             scale = scale.reshape(-1)
             for index, node in zip(readers[name], users, strict=True):
                 output, node.output[0] = node.output[0], f"{node.output[0]}.int8"
                 nodes[index] += _dequantize(node.output[0], name, output)
         else:
-            options = [_round(weights, (axis,), 127) for axis in (-1, -2)]
+            options = [round_weights(weights, (axis,), 127) for axis in (-1, -2)]
             values, scale = min(options, key=lambda o: np.square(o[0] * o[1] - weights).sum())
             first += _dequantize(name, name, f"{name}.float")
             for node in users:
@@ -62,7 +64,9 @@ def quantize(model: onnx.ModelProto, *, integer_products: bool = False) -> onnx.
     return result
 
 
-def _round(weights: np.ndarray, axes: tuple[int, ...], top: int) -> tuple[np.ndarray, np.ndarray]:
+def round_weights(
+    weights: np.ndarray, axes: tuple[int, ...], top: int
+) -> tuple[np.ndarray, np.ndarray]:
     scale = np.maximum(np.abs(weights).max(axis=axes, keepdims=True), 1e-12) / np.float32(top)
     return np.round(weights / scale).astype(np.int8), scale.astype(np.float32)
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from jiexi.errors import JiexiError
-from jiexi.graph import Hardware, OnnxGraph
+from jiexi.graph import Graph, Hardware, OnnxGraph
 from jiexi_training.model import GraphSpec
 
 # Root-mean-square error, relative to the output's own.
@@ -19,7 +19,10 @@ class ExportError(JiexiError):
 
 
 def verify(path: Path, spec: GraphSpec, tolerance: float) -> None:
-    graph = OnnxGraph(path, Hardware(threads=1))
+    compare(OnnxGraph(path, Hardware(threads=1)), path.name, spec, tolerance)
+
+
+def compare(graph: Graph, title: str, spec: GraphSpec, tolerance: float) -> None:
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.manual_seed(0)
         for size in _SIZES:
@@ -31,7 +34,7 @@ def verify(path: Path, spec: GraphSpec, tolerance: float) -> None:
                 error = _relative_error(ours, theirs)
                 if not error <= tolerance:
                     raise ExportError(
-                        f"{path.name} disagrees with PyTorch: at size {size}, {name} is off by "
+                        f"{title} disagrees with PyTorch: at size {size}, {name} is off by "
                         f"{error:.2%}, and {tolerance:.1%} is allowed. No bundle was written"
                     )
 

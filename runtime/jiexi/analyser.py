@@ -60,23 +60,24 @@ class Analyser:
 
     def segment(self, texts: Sequence[str]) -> Words:
         """Find the words of texts that together fit one batch."""
-        batch = Batch(texts, self.segmenter.margin)
+        segmenter = self.segmenter
+        batch = Batch(texts, segmenter.margin)
         gaps = constraints(batch.shapes)
-        matches = self.dictionary.constrain(batch.codes, gaps) if self.dictionary else None
-        scores = self.segmenter.score(batch, gaps)
+        matches = self.dictionary.constrain(batch.codes, gaps)
+        scores = segmenter.score(batch, gaps)
         boundaries, tags = scores.decode(gaps)
         words = Words(batch, gaps, boundaries, scores, tags, matches)
         while matches and self._split_entries(words, matches.to_split, scores):
             words.boundaries, words.tags = scores.decode(gaps)
         return words
 
-    def _split_entries(self, words: Words, spans: np.ndarray, scores: Scores) -> bool:
+    def _split_entries(self, words: Words, spans: np.ndarray | None, scores: Scores) -> bool:
         """Force a boundary inside each of the spans that came out as a word.
 
         The best one leaves known words, and then is the likeliest. A longer word that only
         contains such a span is left alone. Returns whether anything changed.
         """
-        if not spans.size:
+        if spans is None:
             return False
         edges, codes, gaps = words.boundaries.nonzero()[0], words.batch.codes, words.gaps
         starts, ends = spans[:, _as_words(spans, edges[:-1], edges[1:])[0]]
@@ -104,7 +105,7 @@ class Analyser:
         if "cut" in self._stages and self.segmenter.tags:
             words.scores = self.segmenter.score(batch, gaps, split=False)
             words.tags = words.scores.decode(gaps)[1] if tags is None else tags
-        if self.dictionary and tags is None:
+        if tags is None:
             words.matches = self.dictionary.constrain(batch.codes, gaps.copy())
         return words
 
@@ -136,9 +137,10 @@ class Analyser:
             )
             columns.deprel_names = self._parser.deprels
         columns.tags, columns.tag_names = tags, self.model_tags
-        if words.matches:
-            exact, indices = _as_words(words.matches.tagged, starts, ends)
-            tags[indices] = len(self.model_tags) + words.matches.tags[exact]
+        if words.matches and self.dictionary.tags:
+            spans, own_tags = words.matches.tagged()
+            exact, indices = _as_words(spans, starts, ends)
+            tags[indices] = len(self.model_tags) + own_tags[exact]
         if self.dictionary.tags:
             columns.tag_names = (*self.model_tags, *self.dictionary.tags)
         return columns

@@ -1,14 +1,14 @@
 """Group short texts into batches and break long ones into pieces, so that memory stays bounded."""
 
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from jiexi.analyser import Analyser, Words
 from jiexi.columns import Columns
+from jiexi.text.batch import totals
 from jiexi.text.entries import LONGEST_ENTRY
 from jiexi.text.rules import FORBIDDEN
 from jiexi.text.sentences import sentence_ends
@@ -40,10 +40,10 @@ def checked_list(texts: Iterable[str]) -> list[str]:
 
 def batch_slices(texts: list[str], n_chars: int) -> Iterator[slice]:
     """Runs of texts with about `n_chars` characters each. No texts make one empty run."""
-    totals = list(accumulate([len(text) + _TEXT_OVERHEAD for text in texts], initial=0))
+    sizes = totals(texts, _TEXT_OVERHEAD)
     first = 0
     while True:
-        last = max(bisect_right(totals, totals[first] + n_chars) - 1, first + 1)
+        last = max(int(sizes.searchsorted(sizes[first] + n_chars, "right")) - 1, first + 1)
         yield slice(first, last)
         if (first := last) >= len(texts):
             return

@@ -102,9 +102,15 @@ class Bundle:
             on_cpu = path.stem in ("parse.step", "parse.tables")
             return OnnxGraph(path, Hardware(threads=1) if on_cpu else hardware)
 
+        arrays = self.files(task, ".npy", np.load)
+        # Other providers would hand the integer graph, which reads this table, back to the CPU.
+        if hardware.is_cpu and (table := self.manifest.get("tables", {}).get(task)):
+            path, shape = self.folder / table["file"], table["shape"]
+            values = np.fromfile(path, np.int8, shape[0] * shape[1], offset=table["offset"])
+            arrays["table"] = values.reshape(shape)
         stage = _SavedStage(
             self.manifest["stages"][task],
-            self.files(task, ".npy", np.load),
+            arrays,
             self.files(task, (".onnx", ".ort"), graph),
             self.files(task, ".json", lambda path: path.read_text("utf-8")),
             1 if hardware.is_cpu else 16,

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,11 @@ Graph = Callable[..., Sequence[np.ndarray]]  # arrays in, in the graph's order; 
 Provider = str | tuple[str, dict[str, Any]]
 
 _DEVICES = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+# The process's number, kept up to date, since asking for it on every call would be a system call.
+_process = SimpleNamespace(pid=os.getpid())
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: setattr(_process, "pid", os.getpid()))
 
 
 @dataclass(frozen=True)
@@ -96,13 +102,16 @@ class OnnxGraph:
         self._abandon_inherited_session()
 
     def __call__(self, *arrays: np.ndarray) -> Sequence[np.ndarray]:
-        if self._pid != os.getpid():
+        if self._pid != _process.pid:
             self._open()
-        return self._session.run(self._outputs, dict(zip(self._inputs, arrays, strict=True)))
+        feeds = {}
+        for index, name in enumerate(self._inputs):
+            feeds[name] = arrays[index]
+        return self._session.run(self._outputs, feeds, None)
 
     def _open(self) -> None:
         with self._lock:
-            if self._pid == os.getpid():
+            if self._pid == _process.pid:
                 return
             self._abandon_inherited_session()
             options = onnxruntime.SessionOptions()
@@ -117,7 +126,9 @@ class OnnxGraph:
             self._hardware.require(session.get_providers(), "did not start")
             self._inputs = [item.name for item in session.get_inputs()]
             self._outputs = [item.name for item in session.get_outputs()]
-            self._session, self._pid = session, os.getpid()
+            # The Python wrapper repeats the checks of the session inside it, which takes a tenth
+            # of a short call. The two have the same `run`.
+            self._session, self._pid = getattr(session, "_sess", session), _process.pid
 
     def _abandon_inherited_session(
         self,

@@ -188,11 +188,10 @@ class Pipeline:
         return list(zip(self._word_strings(words), tags, strict=True))
 
     def _one(self, text: str, render: Callable[[Words], list[_Item]], task: str) -> list[_Item]:
-        batching.check_text(text)
-        self.require(task)
-        if len(text) > self._analyser.segmenter.batch_chars:
-            return self._many([text], render, task)[0]
-        return render(self._analyser.segment([text]))
+        analyser = self._analyser
+        if type(text) is str and task in self.tasks and len(text) <= analyser.segmenter.batch_chars:
+            return render(analyser.segment([text]))
+        return self._many([text], render, task)[0]
 
     def _many(
         self, texts: Iterable[str], render: Callable[[Words], list[_Item]], task: str

@@ -42,7 +42,7 @@ def find_words(pairs: Sequence[Pair], cut: Cutter | None) -> tuple[Batch, np.nda
 
 def _edges(pairs: Sequence[Pair], batch: Batch) -> np.ndarray:
     """[n_pairs, 4]: where the markers go."""
-    return np.array([(*p.head, *p.tail) for p in pairs]) + np.array(batch.offsets[:-1])[:, None]
+    return np.array([(*p.head, *p.tail) for p in pairs]) + batch.offsets[:-1, None]
 
 
 class Featurizer:
@@ -60,7 +60,7 @@ class Featurizer:
         distances = np.minimum(places - opened, 0) + np.maximum(places - closed, 0)
         words = np.hstack([words, distances.clip(-FARTHEST, FARTHEST) + FARTHEST])
         inside = np.ones(len(batch.codes), bool)
-        inside[np.array(batch.offsets) - 1] = False
+        inside[batch.offsets - 1] = False
         rows = self._chars.rows(self._hasher.ngram_keys(batch.codes[inside], [1]))
         char_lengths, chars, _ = _with_markers(rows[:, 0], inside.nonzero()[0], edges, batch)
         return Sequences(word_lengths, words, char_lengths, chars)

@@ -28,9 +28,10 @@ WORD_TEMPLATES = tuple(_PARTS)
 
 _USUAL_BITS = 16  # of a batch's length
 _N_CODES = 0x20000  # later code points share the last one's hash
-_BASE = np.uint32(0x9E3779B1)
+_KEY, _ROW = np.dtype(np.uint32), np.dtype(np.int32)
+_BASE = np.array(0x9E3779B1, np.uint32)
 _INVERSE_BASE = np.uint32(pow(int(_BASE), -1, 1 << 32))
-_SLOT_SHIFT = np.uint32(32 - SLOT_BITS)
+_SLOT_SHIFT, _REST_SHIFT = np.array(32 - SLOT_BITS, np.uint32), np.array(SLOT_BITS, np.uint32)
 
 
 def _mix(values: np.ndarray) -> np.ndarray:
@@ -59,24 +60,23 @@ class Hasher:
         codes[(codes >= ord("0")) & (codes <= ord("9"))] = ord("0")
         self._hashes = _mix(codes)
 
-    def ngram_keys(self, codes: np.ndarray, orders: Sequence[int]) -> np.ndarray:
-        """[n] code points -> [n, n_orders] keys of the n-grams centred on each.
+    def ngram_keys(
+        self, codes: np.ndarray, orders: Sequence[int], left: int = 0, right: int = 0
+    ) -> np.ndarray:
+        """[n] code points -> [left + n + right, n_orders] keys of the n-grams centred on each.
 
         Order 0 is the character's kind. N-grams that run off the array have the key 0.
         """
-        hashes = grams = self._hashes.take(codes, mode="clip")
-        keys = np.zeros((len(codes), len(orders)), np.uint32)
+        hashes = grams = self._hashes.take(codes, None, None, "clip")
+        keys = np.zeros((left + len(codes) + right, len(orders)), _KEY)
         order = 1
         for column, wanted in enumerate(orders):
             while order < wanted:
-                grams = grams[:-1] * _BASE
-                grams += hashes[order:]
+                grams = grams[:-1] * _BASE + hashes[order:]
                 order += 1
-            if wanted == 0:
-                keys[:, column] = _KINDS.take(shapes.shape_table().take(codes))
-            else:
-                first = (order - 1) // 2
-                keys[first : first + len(grams), column] = grams
+            first = left + (order - 1) // 2
+            own = grams if wanted else _KINDS.take(shapes.TABLE.take(codes))
+            keys[first : first + len(grams), column] = own
         return keys
 
     def word_keys(
@@ -93,7 +93,7 @@ class Hasher:
         firsts, lasts = np.maximum(starts, ends - from_end), np.minimum(ends, starts + from_start)
         keys = (sums.take(lasts) - sums.take(firsts)) * inverses.take(firsts)
         if "shape" in templates:
-            kinds = _KINDS.take(shapes.shape_table().take(codes.take(starts)))
+            kinds = _KINDS.take(shapes.TABLE.take(codes.take(starts)))
             keys[templates.index("shape")] = kinds * np.minimum(ends - starts, 5)
         keys += salts
         return keys.T
@@ -116,21 +116,25 @@ def slots_of(keys: np.ndarray) -> np.ndarray:
 
 
 class Vocabulary:
-    """The keys that have a row of their own. Training picks them so that no two share a slot."""
+    """The keys that have a row of their own. Training picks them so that no two share a slot.
+
+    A slot holds the rest of its key's bits, and below them how far its row is from the end. So one
+    read finds a key and checks it: XOR leaves a small number only if those bits agree.
+    """
 
     def __init__(self, keys: np.ndarray) -> None:
-        self._keys = np.concatenate([np.zeros(FIRST_ROW, np.uint32), keys])
-        self._rows = np.zeros(1 << SLOT_BITS, np.int32)
-        self._rows[slots_of(keys)] = np.arange(FIRST_ROW, len(self._keys))
+        self._size = np.array(FIRST_ROW + len(keys), np.uint32)
+        self._slots = np.full(1 << SLOT_BITS, self._size)
+        from_end = np.arange(len(keys), 0, -1, dtype=np.uint32)
+        self._slots[slots_of(keys)] = keys << _REST_SHIFT | from_end
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return int(self._size)
 
     def rows(self, keys: np.ndarray) -> np.ndarray:
         """The int32 row of each key, or UNKNOWN."""
-        rows = self._rows.take(keys >> _SLOT_SHIFT)
-        rows *= self._keys.take(rows) == keys
-        return rows
+        from_end = self._slots.take(keys >> _SLOT_SHIFT) ^ keys << _REST_SHIFT
+        return (self._size - np.minimum(from_end, self._size)).view(_ROW)
 
 
 def spread(rows: np.ndarray, firsts: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:

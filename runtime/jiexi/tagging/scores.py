@@ -11,6 +11,8 @@ from jiexi.text.rules import FORBIDDEN
 from jiexi.text.sentences import sentence_ends
 from jiexi.text.shapes import SPACE
 
+_ZERO = np.array(0, np.float32)
+
 
 class Lanes(NamedTuple):
     """A batch's sentences, without their whitespace."""
@@ -22,9 +24,9 @@ class Lanes(NamedTuple):
     def of(cls, batch: Batch, gaps: np.ndarray, *, split: bool) -> "Lanes":
         """One lane a sentence or, unless `split`, one a text."""
         visible = (batch.shapes != SPACE).nonzero()[0]
-        breaks = list(batch.offsets)
+        breaks = batch.offsets.tolist()
         if split:
-            for offset, text in zip(batch.offsets, batch.texts, strict=False):
+            for offset, text in zip(breaks[:-1], batch.texts, strict=False):
                 breaks += [offset + end for end in sentence_ends(text)]
         firsts = np.unique(visible.searchsorted(breaks))[:-1]
         firsts = firsts[gaps[visible[firsts]] != FORBIDDEN]  # never inside a URL or an entry
@@ -38,7 +40,7 @@ class GapScores:
     scores: np.ndarray  # [n]
 
     def decode(self, gaps: np.ndarray) -> tuple[np.ndarray, None]:
-        return self.scores + gaps > 0, None
+        return self.scores + gaps > _ZERO, None
 
     def leanings(self, n_chars: int) -> np.ndarray:
         return self.scores

@@ -5,17 +5,34 @@ from collections.abc import Sequence
 import numpy as np
 
 from jiexi.bundle import Stage
+from jiexi.graph import Graph
 from jiexi.tagging.features import Hasher, Vocabulary, spread
 from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
 from jiexi.text.batch import Batch
 
 _BLOCK = 4096  # rows a graph call: enough to hide its overhead, few enough to stay in the cache
+SCORE_STEP = 1 / 8  # an integer graph gives a gap's log-odds as a byte, in steps of this size
+_LOG_ODDS = (np.arange(256, dtype=np.float32) - 127.5) * SCORE_STEP
+
+
+def integer_network(table: np.ndarray, graph: Graph) -> Graph:
+    """The graph `network` in two faster steps: a lookup in NumPy, then the graph `integer`."""
+    table = table.view(np.uint8) ^ np.uint8(128)  # the graph's zero is 128
+    run = graph.__call__  # type: ignore[operator]  # bound once, since short texts feel the lookup
+
+    def network(rows: np.ndarray) -> Sequence[np.ndarray]:
+        scores = run(table.take(rows, 0).reshape(1, len(rows), -1))[0]
+        return (_LOG_ODDS.take(scores[0, :, 0]) if scores.itemsize == 1 else scores[0],)
+
+    return network
 
 
 class _Window:
     def __init__(self, stage: Stage) -> None:
         self.tags: list[str] = stage.config["tags"]
         self._graph = stage.graphs["network"]
+        if "table" in stage.arrays:
+            self._graph = integer_network(stage.arrays["table"], stage.graphs["integer"])
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
         self._left, self._right = stage.config["reach"]
@@ -44,14 +61,12 @@ class WindowSegmenter(_Window):
         self.margin = margin_for(stage.config["reach"], self._orders)
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> Scores:
-        rows = self._vocabulary.rows(self._hasher.ngram_keys(batch.codes, self._orders))
-        scores, *transitions = self._run(rows)
-        if transitions:
-            lanes = Lanes.of(batch, gaps, split=split)
-            return LatticeScores(lanes, scores.take(lanes.visible - self._left, 0), *transitions)
-        padded = np.zeros(len(rows), np.float32)
-        padded[self._left : len(rows) - self._right] = scores.ravel()
-        return GapScores(padded)
+        keys = self._hasher.ngram_keys(batch.codes, self._orders, self._left, self._right)
+        outputs = self._run(self._vocabulary.rows(keys))  # a score for every character
+        if len(outputs) == 1:
+            return GapScores(outputs[0].ravel())
+        lanes = Lanes.of(batch, gaps, split=split)
+        return LatticeScores(lanes, outputs[0].take(lanes.visible, 0), outputs[1])
 
 
 def margin_for(reach: Sequence[int], orders: Sequence[int]) -> int:

@@ -1,18 +1,28 @@
 """Lay many texts end to end in one array, and cut words back out of it."""
 
+from codecs import utf_32_le_decode, utf_32_le_encode
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import chain
 
 import numpy as np
 
-from jiexi.text.shapes import SPACE, shape_table
+from jiexi.text.shapes import SPACE, TABLE
 
-_NEWLINE = np.uint32(10)
+# A short text feels each conversion of a scalar, a type or a codec's name, so they are made once.
+_UTF32, _INDEX, _BOOL = np.dtype("<u4"), np.dtype(np.int64), np.dtype(bool)
+_SPACE = np.array(SPACE, np.uint8)
+_UPPER_HALF, _NEWLINE = np.array(1 << 32), np.array(10)
 
 
 def code_points(text: str) -> np.ndarray:
-    """[len(text)] uint32, lone surrogates included."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    """[len(text)] int64, which can index a table as it is. Lone surrogates are included."""
+    return np.ndarray(len(text), _UTF32, utf_32_le_encode(text, "surrogatepass")[0]).astype(_INDEX)
+
+
+def totals(texts: Sequence[str], margin: int, first: int = 0) -> np.ndarray:
+    """[len(texts) + 1]: `first`, and then the running total of each length plus `margin`."""
+    sizes = np.fromiter(chain([first - margin], map(len, texts)), np.int64, len(texts) + 1)
+    return (sizes + margin).cumsum()
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -27,23 +37,30 @@ class Batch:
     With a margin as wide as a network's reach, no text is seen from another.
     """
 
-    __slots__ = ("codes", "offsets", "shapes", "texts")
+    __slots__ = ("_margin", "_offsets", "codes", "shapes", "texts")
 
     def __init__(self, texts: Sequence[str], margin: int) -> None:
-        self.texts = texts
-        self.codes = code_points(("\n" * margin).join(["", *(texts or [""]), ""]))  # [n]
-        self.shapes = shape_table().take(self.codes)  # [n]
-        # [n_texts + 1]: where each text starts, then n
-        self.offsets = list(accumulate([len(text) + margin for text in texts], initial=margin))
+        self.texts, self._margin = texts, margin
+        blank = "\n" * margin
+        self.codes = code_points(blank + blank.join(texts) + blank)  # [n]
+        self.shapes = TABLE.take(self.codes)  # [n]
+        self._offsets: np.ndarray | None = None
+
+    @property
+    def offsets(self) -> np.ndarray:
+        """[n_texts + 1]: where each text starts, then n."""
+        if self._offsets is None:
+            self._offsets = totals(self.texts, self._margin, self._margin)
+        return self._offsets
 
     def origins(self, firsts: np.ndarray) -> np.ndarray:
         """Where each item's text starts. `firsts` has each text's first item, then their number."""
-        return np.array(self.offsets)[:-1].repeat(firsts[1:] - firsts[:-1])
+        return self.offsets[:-1].repeat(firsts[1:] - firsts[:-1])
 
     def spans(self, boundaries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The start and end of each word, given whether a boundary precedes each character."""
         edges = boundaries.nonzero()[0]
-        words = (self.shapes.take(edges) != SPACE).nonzero()[0]
+        words = (self.shapes.take(edges) != _SPACE).nonzero()[0]
         return edges.take(words), edges.take(words + 1)  # the last margin closes the last word
 
     def strings(self, boundaries: np.ndarray) -> list[str]:
@@ -52,19 +69,14 @@ class Batch:
         A line break, which no word can hold, is put before each word, so that one `decode` and
         one `split` make every string.
         """
-        visible = self.shapes != SPACE
-        kept = np.empty((len(visible), 2), bool)
-        np.logical_and(visible, boundaries, out=kept[:, 0])
-        np.greater_equal(visible, boundaries, out=kept[:, 1])  # spaces stay inside a word
-        slots = np.empty((len(visible), 2), "<u4")
-        slots[:, 0] = _NEWLINE
-        slots[:, 1] = self.codes
-        places = kept.ravel().nonzero()[0]
-        if not len(places):
-            return []
-        return str(slots.take(places[1:]).data, "utf-32-le", "surrogatepass").split("\n")
+        slots = (self.codes * _UPPER_HALF + _NEWLINE).view(_UTF32)  # [2n]: break, character, ...
+        visible, kept = self.shapes != _SPACE, np.empty(len(slots), _BOOL)
+        np.logical_and(visible, boundaries, kept[::2])
+        np.greater_equal(visible, boundaries, kept[1::2])  # spaces stay inside a word
+        joined = utf_32_le_decode(slots.take(kept.nonzero()[0][1:]).tobytes(), "surrogatepass")[0]
+        return joined.split("\n") if joined else []
 
     def word_offsets(self, boundaries: np.ndarray) -> list[int]:
         """The index of each text's first word, then the number of words."""
-        starts = (boundaries & (self.shapes != SPACE)).nonzero()[0]
+        starts = (boundaries & (self.shapes != _SPACE)).nonzero()[0]
         return starts.searchsorted(self.offsets).tolist()

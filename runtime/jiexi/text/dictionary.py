@@ -1,7 +1,7 @@
 """A user's words, as constraints on the lattice."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +15,23 @@ _ABSENT, _SPLIT, _UNTAGGED, _FIRST_TAG = range(4)
 # The log-odds that a soft entry takes from a boundary inside it.
 _SOFT_PULL = 2.0
 
+_Occurrences = list[tuple[int, np.ndarray, np.ndarray]]  # a length, its starts, their trie nodes
+
 
 class Matches(NamedTuple):
-    """The spans, [2, n] each, that still matter once the constraints are set."""
+    """The entries that occur in a batch, the longest first."""
 
-    to_split: np.ndarray
-    tagged: np.ndarray
-    tags: np.ndarray  # [n_tagged] indices into `Dictionary.tags`
+    occurrences: _Occurrences
+    values: np.ndarray  # of the trie's nodes
+    to_split: np.ndarray | None  # [2, n] spans
+
+    def tagged(self) -> tuple[np.ndarray, np.ndarray]:
+        """The [2, n] spans that have a tag, and its index in `Dictionary.tags`."""
+        lengths, starts, nodes = zip(*self.occurrences, strict=True)
+        tags = self.values.take(np.concatenate(nodes)) - _FIRST_TAG
+        firsts = np.concatenate(starts)
+        spans = np.array([firsts, firsts + np.repeat(lengths, list(map(len, starts)))])
+        return spans.compress(tags >= 0, axis=1), tags.compress(tags >= 0)
 
 
 class Dictionary:
@@ -34,6 +44,7 @@ class Dictionary:
         self._values: dict[str, int] = {}
         self._changed: dict[str, int] = {}  # not yet in the trie
         self._trie: Trie | None = None
+        self._splits = False  # whether any entry has ever forced a split
         self._lock = threading.Lock()
 
     def __bool__(self) -> bool:
@@ -53,6 +64,7 @@ class Dictionary:
                 word: _SPLIT if split else known.get(tag) or self._new_tag(tag)
                 for word, split, tag in entries
             }
+            self._splits = self._splits or _SPLIT in values.values()
             self._values.update(values)
             self._changed.update(values)
 
@@ -63,6 +75,8 @@ class Dictionary:
 
     def trie(self) -> Trie:
         """The trie, brought up to date with the changes since it was last used."""
+        if not self._changed and self._trie is not None:
+            return self._trie
         with self._lock:
             if self._trie is None or self._changed:
                 trie, changed = self._trie, self._changed
@@ -72,27 +86,30 @@ class Dictionary:
                 self._trie, self._changed = trie, {}
             return self._trie
 
-    def constrain(self, codes: np.ndarray, gaps: np.ndarray) -> Matches:
-        """Write the entries that occur in `codes` into the constraints `gaps`."""
-        breakable = gaps != FORBIDDEN
+    def constrain(self, codes: np.ndarray, gaps: np.ndarray) -> Matches | None:
+        """Write the entries that occur in `codes`, if any do, into the constraints `gaps`."""
+        if not self._values:
+            return None
+        trie = self.trie()
+        if not len(candidates := trie.candidates(codes)):
+            return None
+        if not (occurrences := _whole(trie, codes, candidates, gaps != FORBIDDEN)):
+            return None
         taken = np.zeros(len(gaps), bool)  # characters of the entries that have won
         favoured = np.zeros(len(gaps), bool)  # gaps inside soft entries
         n_forced = (gaps == FORCED).cumsum() if self.soft else None
-        to_split, tagged = [np.empty((2, 0), np.intp)], [np.empty((3, 0), np.intp)]
-        for length, starts, values in reversed(list(self._find(codes, breakable))):
-            if (split := values == _SPLIT).any():
+        to_split = []
+        for rank, (length, starts, nodes) in enumerate(occurrences):
+            if self._splits and (split := trie.values.take(nodes) == _SPLIT).any():
                 to_split.append(starts[split] + np.array([[0], [length]]))
-                starts, values = starts[~split], values[~split]
-            if len(with_tag := (values >= _FIRST_TAG).nonzero()[0]):
-                firsts = starts.take(with_tag)
-                tagged.append(np.stack([firsts, firsts + length, values[with_tag] - _FIRST_TAG]))
+                starts = starts[~split]
             if n_forced is not None:
                 for inside in range(1, length):
                     favoured[inside:][starts] = True
                 # The model never joins across a space or a symbol, so such entries stay hard.
                 starts = starts[n_forced[length - 1 :].take(starts) > n_forced.take(starts)]
-            # An entry that has won is no shorter, so it cannot overlap without covering an end.
-            starts = starts.compress(~(taken.take(starts) | taken[length - 1 :].take(starts)))
+            if rank:  # a winner is longer, so it cannot overlap without covering an end
+                starts = starts.compress(~(taken.take(starts) | taken[length - 1 :].take(starts)))
             starts = _leftmost(starts, length)
             taken[starts] = True
             gaps[starts] = gaps[length:][starts] = FORCED
@@ -101,26 +118,18 @@ class Dictionary:
                 gaps[inside:][starts] = FORBIDDEN
         if self.soft:
             gaps -= favoured * np.float32(_SOFT_PULL)
-        found = np.concatenate(tagged, axis=1)
-        return Matches(np.concatenate(to_split, axis=1), found[:2], found[2])
+        return Matches(occurrences, trie.values, np.hstack(to_split) if to_split else None)
 
     def overrule(
         self, codes: np.ndarray, starts: np.ndarray, length: int, are_words: np.ndarray
     ) -> np.ndarray:
         """Correct a guess at which spans, of one length and at sorted `starts`, are words."""
         are_words = are_words.copy()
-        for found_length, found, values in self.trie().find(codes, starts):
+        trie = self.trie()
+        for found_length, found, nodes in trie.find(codes, starts):
             if found_length == length:
-                are_words[starts.searchsorted(found)] = values != _SPLIT
+                are_words[starts.searchsorted(found)] = trie.values[nodes] != _SPLIT
         return are_words
-
-    def _find(
-        self, codes: np.ndarray, breakable: np.ndarray
-    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """The occurrences that neither start nor end inside a span that the rules keep whole."""
-        for length, starts, values in self.trie().find(codes, breakable.nonzero()[0]):
-            whole = breakable[length:].take(starts).nonzero()[0]
-            yield length, starts.take(whole), values.take(whole)
 
     def _new_tag(self, tag: str | None) -> int:
         self._value_of_tag[tag] = value = _FIRST_TAG + len(self.tags)
@@ -128,10 +137,20 @@ class Dictionary:
         return value
 
 
+def _whole(
+    trie: Trie, codes: np.ndarray, candidates: np.ndarray, breakable: np.ndarray
+) -> _Occurrences:
+    """The occurrences that neither start nor end inside a span that the rules keep whole."""
+    found = []
+    for length, starts, nodes in trie.find(codes, candidates.compress(breakable.take(candidates))):
+        whole = breakable[length:].take(starts).nonzero()[0]
+        found.append((length, starts.take(whole), nodes.take(whole)))
+    return found[::-1]
+
+
 def _leftmost(starts: np.ndarray, length: int) -> np.ndarray:
     """Of sorted spans of one length, keep each that does not overlap the last one kept."""
-    overlaps = starts[1:] - starts[:-1] < length
-    if not overlaps.any():
+    if len(starts) < 2 or not (overlaps := starts[1:] - starts[:-1] < length).any():
         return starts
     kept = np.concatenate([[True], ~overlaps, [True]])  # with a sentinel after the last span
     # Keeping a span keeps the first one after its end. Doubling that jump follows a chain of

@@ -5,7 +5,6 @@ where the model is free, or anything between to lean on it.
 """
 
 import re
-from functools import cache
 
 import numpy as np
 
@@ -15,6 +14,7 @@ FORCED = np.float32(np.inf)
 FORBIDDEN = np.float32(-np.inf)
 
 _MARKS = bytes([s.EXTENDER, s.JOINER, s.KEYCAP])
+_PLAIN = bytes([s.HAN, s.SPACE, s.SYMBOL])  # no rule looks past a pair of these
 _SHAPES = {
     b"letter": b"A-Za-z%c" % s.LETTER,
     b"alnum": b"0-9A-Za-z%c%c" % (s.LETTER, s.EXTENDER),
@@ -25,11 +25,13 @@ _SHAPES = {
     b"flag": b"%c" % s.FLAG_HALF,
     b"keycap": b"%c" % s.KEYCAP,
 }
-# Each pattern starts at the mark that would otherwise end a word, since `re` finds those quickly,
-# and looks behind itself. Its match is joined to the character before it.
+# Each pattern starts at one of these, the mark that would otherwise end a word, and looks behind
+# itself. Its match is joined to the character before it.
+_LINK_MARKS = b"-.,:@_&+#%'" + bytes([s.APOSTROPHE, s.FLAG_HALF, s.KEYCAP])
+_IS_LINK_MARK = bytes(shape in _LINK_MARKS for shape in range(256))
 _URL_REST = rb"(?:[.,;:!?'|]{0,3}(?:[%(url)s]+|\([%(url)s.,]*\)|\[[%(url)s:]*\]))" % _SHAPES
 _LINKS = re.compile(
-    rb"""[-.,:@_&+\#%%%(apostrophe)s%(flag)s%(keycap)s](?:
+    rb""".(?:
         (?<=[A-Za-z0-9]:)//REST+ (?P<url>)
       | (?<=[Ww]{3}\.)(?=[%(alnum)s])REST+ (?P<www>)
       | (?<=[%(alnum)s]\.)(?:com|org|net|edu|gov|cn|io|cc|me|tv|ly|co|ai|hk|tw|info|dev|app)
@@ -58,11 +60,12 @@ _MAILBOX_REVERSED = re.compile(
     rb"[%(alnum)s_]+(?:[-.+%%'][%(alnum)s_]+)*(?<!%(extender)s)|" % _SHAPES
 )
 # A number may join the Chinese after it (1998年), but not the end of a name (iPhone15, GPT-4).
-_NAME_END = re.compile(rb"\d(?:(?<=[A-Za-z].)|(?<=[A-Za-z]-.))\d*(?:\.\d+)?(?=%(han)s)" % _SHAPES)
+# This reads shapes with every digit made 0, since `re` is quick to find one literal byte.
+_NAME_END = re.compile(rb"0(?:(?<=[A-Za-z].)|(?<=[A-Za-z]-.))0*(?:\.0+)?(?=%(han)s)" % _SHAPES)
+_ZERO_DIGITS = bytes.maketrans(s.DIGITS, b"0" * 10)
 _LONGEST_MAILBOX = 64
 
 
-@cache
 def _pair_table() -> np.ndarray:
     """[right shape * 256 + left shape]: the constraint between two neighbours."""
     table = np.full((256, 256), FORCED, np.float32)
@@ -82,33 +85,45 @@ def _pair_table() -> np.ndarray:
     return table.ravel()
 
 
+_PAIRS, _PAIR = _pair_table(), np.dtype("<u2")
+
+
 def constraints(shapes: np.ndarray) -> np.ndarray:
     """[n] shapes, the first and last a space -> [n] float32 constraints."""
     raw = shapes.tobytes()
     # Each gap's pair of shapes, read as one 16-bit number from overlapping bytes.
-    pairs: np.ndarray = np.ndarray(len(raw), "<u2", b" " + raw, strides=(1,))
-    gaps = _pair_table().take(pairs)
+    gaps = _PAIRS.take(np.ndarray(len(raw), _PAIR, b" " + raw, 0, (1,)))
+    if not raw.lstrip(_PLAIN):
+        return gaps
     if s.EXTENDER in raw or s.JOINER in raw:
         _look_through_marks(shapes, gaps)
-    for match in _NAME_END.finditer(raw):
-        gaps[match.end()] = FORCED
-    for match in _LINKS.finditer(raw):
-        start, end = match.span()
-        if kind := match.lastgroup:
-            if kind == "email":
-                before = raw[max(start - _LONGEST_MAILBOX, 0) : start][::-1]
-                start -= _MAILBOX_REVERSED.match(before).end()  # type: ignore[union-attr]
-            elif kind == "keycap":
-                start -= 1 + (raw[start - 1] == s.EXTENDER)
-            if kind in ("email", "flag", "keycap"):  # these start a word
-                if s.SPACE in raw[start:end] or raw[start] in b"@" + _MARKS:
-                    continue
-                gaps[start] = FORCED
-                start += 1
-            if raw[end] not in _MARKS:
-                gaps[end] = FORCED
-        gaps[start:end] = FORBIDDEN
+    if 0x30 in (zeroed := raw.translate(_ZERO_DIGITS)):
+        for name in _NAME_END.finditer(zeroed):
+            gaps[name.end()] = FORCED
+    marks, at = raw.translate(_IS_LINK_MARK), 0
+    while (at := marks.find(1, at)) >= 0:
+        if link := _LINKS.match(raw, at):
+            _join(link, raw, gaps)
+        at = link.end() if link else at + 1
     return gaps
+
+
+def _join(link: re.Match[bytes], raw: bytes, gaps: np.ndarray) -> None:
+    start, end = link.span()
+    if kind := link.lastgroup:
+        if kind == "email":
+            before = raw[max(start - _LONGEST_MAILBOX, 0) : start][::-1]
+            start -= _MAILBOX_REVERSED.match(before).end()  # type: ignore[union-attr]
+        elif kind == "keycap":
+            start -= 1 + (raw[start - 1] == s.EXTENDER)
+        if kind in ("email", "flag", "keycap"):  # these start a word
+            if s.SPACE in raw[start:end] or raw[start] in b"@" + _MARKS:
+                return
+            gaps[start] = FORCED
+            start += 1
+        if raw[end] not in _MARKS:
+            gaps[end] = FORCED
+    gaps[start:end] = FORBIDDEN
 
 
 def _look_through_marks(shapes: np.ndarray, gaps: np.ndarray) -> None:
@@ -117,6 +132,6 @@ def _look_through_marks(shapes: np.ndarray, gaps: np.ndarray) -> None:
     bases = marks[shapes[marks - 1] < s.EXTENDER] - 1
     nexts = marks[shapes[marks + 1] < s.EXTENDER] + 1
     base_shapes, next_shapes = shapes[bases], shapes[nexts]
-    gaps[nexts] = _pair_table()[next_shapes.astype(np.intp) * 256 + base_shapes]
+    gaps[nexts] = _PAIRS[next_shapes.astype(np.intp) * 256 + base_shapes]
     joined = (base_shapes == s.PICTURE) & (next_shapes == s.PICTURE)
     gaps[nexts[joined & (shapes[nexts - 1] == s.JOINER)]] = FORBIDDEN

@@ -4,7 +4,6 @@ Printable ASCII is its own shape, and so are the full-width forms of letters and
 `python -m jiexi_training.shapes` writes the table from the Unicode properties.
 """
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -33,9 +32,5 @@ SPACE = 0x20
 DIGITS = b"0123456789"
 LETTERS = bytes([*range(0x41, 0x5B), *range(0x61, 0x7B), LETTER])
 
-
-@cache
-def shape_table() -> np.ndarray:
-    """[0x110000] uint8: the shape of each code point."""
-    lengths, shapes = np.load(TABLE_PATH)
-    return np.repeat(shapes.astype(np.uint8), lengths)
+_lengths, _shapes = np.load(TABLE_PATH)
+TABLE = np.repeat(_shapes.astype(np.uint8), _lengths)  # [0x110000]: the shape of each code point

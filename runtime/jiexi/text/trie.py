@@ -1,4 +1,4 @@
-"""A trie in two flat arrays, which finds many words at all positions of a text at once."""
+"""A trie in flat arrays, which finds many words at all positions of a text at once."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,18 @@ import numpy as np
 
 from jiexi.text.batch import code_points
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+# A slot holds a key, and above it two flags that are cleared where a word ends and where one goes
+# on. XOR with the key that is sought then leaves either those flags alone, or other bits too.
+_CODE_BITS = np.array(21)
+_NOT_WORD, _LEAF = 1 << 60, 1 << 61
+_EMPTY = np.array(_NOT_WORD | _LEAF | (_NOT_WORD - 1))
+_KEY, _KEY_OR_NOT_WORD = np.array(_NOT_WORD - 1), np.array(2 * _NOT_WORD - 1)
+_KEY_OR_LEAF, _ZERO, _ONE = np.array(_NOT_WORD - 1 | _LEAF), np.array(0), np.array(1)
+
+_MIX = np.array(0x9E3779B97F4A7C15 - (1 << 64))
+_PREFIX = 3  # how many of a word's characters the filter knows
+_DENSE = 400_000  # with this many characters of words, a filter would rule out little
+_STRIDE, _FILTER_MASK = np.array(0x9E3779B1), np.array((1 << 22) - 1)
 
 
 class Trie:
@@ -19,10 +30,12 @@ class Trie:
     def __init__(self, n_chars: int) -> None:
         bits = max((2 * n_chars).bit_length(), 16)
         self.room = 1 << (bits - 1)  # for this many more characters
-        self._shift = np.uint64(64 - bits)
-        self._root = 1 << bits
-        self._keys = np.zeros(1 << bits, np.int64)  # 0 where empty
-        self._values = np.zeros(1 << bits, np.int32)  # 0 where no word ends
+        self.values = np.zeros(1 << bits, np.int32)  # for each node; 0 where no word ends
+        self._shift, self._last = np.array(64 - bits), np.array((1 << bits) - 1)
+        self._root = np.array(1 << bits)
+        self._slots = np.full(1 << bits, _EMPTY)
+        self._filter = np.zeros(_FILTER_MASK + 1, bool) if n_chars < _DENSE else None
+        self._prefix_lengths: set[int] = set()
 
     def set(self, words: Sequence[str], values: Sequence[int]) -> None:
         """Give distinct words their values; 0 removes a word."""
@@ -31,56 +44,89 @@ class Trie:
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         ends = lengths.cumsum()
         places, pending = ends - lengths, np.array(values, np.int32)
-        nodes = np.full(len(words), self._root, np.int64)
+        if self._filter is not None:
+            self._admit(self._filter, codes, places, lengths)
+        nodes = np.full(len(words), self._root)
         while len(nodes):
-            nodes = self._insert((nodes << 21) + codes[places] + 1)
+            nodes = self._insert((nodes << _CODE_BITS) + codes[places])
             places = places + 1
             done = places == ends
-            self._values[nodes[done]] = pending[done]
+            last, own = nodes[done], pending[done]
+            self.values[last] = own
+            self._slots[last] = self._slots[last] & ~_NOT_WORD | np.where(own, 0, _NOT_WORD)
             nodes, places, ends, pending = (a[~done] for a in (nodes, places, ends, pending))
+            self._slots[nodes] &= ~_LEAF
+
+    def candidates(self, codes: np.ndarray) -> np.ndarray:
+        """The positions whose hashed prefix may start a word. Most short texts have none."""
+        if self._filter is None:
+            return np.arange(len(codes))
+        hashes, found = codes, None
+        for length in range(1, _PREFIX + 1):
+            if length > 1:
+                hashes = hashes[:-1] * _STRIDE + codes[length - 1 :]
+            if length in self._prefix_lengths:
+                passed = self._filter.take(hashes & _FILTER_MASK)
+                if found is None:
+                    found = passed
+                else:
+                    found[: len(passed)] |= passed
+        return codes[:0] if found is None else found.nonzero()[0]
 
     def find(
         self, codes: np.ndarray, starts: np.ndarray
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Yield (length, starts, values) of the words found at `starts`, the shortest first.
+        """Yield (length, starts, nodes) of the words found at `starts`, the shortest first.
 
         `codes` must end with a character that no word holds.
         """
-        symbols = codes.astype(np.int64) + 1
-        nodes = np.full(len(starts), self._root, np.int64)
-        length = 0
+        nodes, length = self._root, 0
         while len(starts):
-            nodes, alive = self._follow((nodes << 21) + symbols[length:].take(starts))
-            starts = starts.take(alive)
+            nodes, differences = self._follow((nodes << _CODE_BITS) + codes[length:].take(starts))
             length += 1
-            values = self._values.take(nodes)
-            if len(hits := (values != 0).nonzero()[0]):
-                yield length, starts.take(hits), values.take(hits)
+            if len(hits := (differences & _KEY_OR_NOT_WORD == _ZERO).nonzero()[0]):
+                yield length, starts.take(hits), nodes.take(hits)
+            alive = (differences & _KEY_OR_LEAF == _ZERO).nonzero()[0]
+            starts, nodes = starts.take(alive), nodes.take(alive)
+
+    def _admit(
+        self, passes: np.ndarray, codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray
+    ) -> None:
+        """Let words through the filter."""
+        hashes, lengths = np.zeros(len(starts), np.int64), np.minimum(lengths, _PREFIX)
+        for index in range(_PREFIX):
+            hashes = hashes * _STRIDE + codes.take(starts + index, mode="clip")
+            if len(complete := hashes[lengths == index + 1]):
+                passes[complete & _FILTER_MASK] = True
+                self._prefix_lengths.add(index + 1)
 
     def _home(self, keys: np.ndarray) -> np.ndarray:
-        return (keys.view(np.uint64) * _MIX >> self._shift).view(np.int64)
+        return keys * _MIX >> self._shift & self._last
 
     def _insert(self, keys: np.ndarray) -> np.ndarray:
         slots = self._home(keys)
         waiting = np.arange(len(keys))
         while len(waiting):
             # Of several keys written to one empty slot, one stays and the others move on.
-            free = waiting[self._keys[slots[waiting]] == 0]
-            self._keys[slots[free]] = keys[free]
-            waiting = waiting[self._keys[slots[waiting]] != keys[waiting]]
-            slots[waiting] = (slots[waiting] + 1) % self._root
+            free = waiting[self._slots[slots[waiting]] == _EMPTY]
+            self._slots[slots[free]] = keys[free] | _NOT_WORD | _LEAF
+            waiting = waiting[self._slots[slots[waiting]] & _KEY != keys[waiting]]
+            slots[waiting] = (slots[waiting] + 1) & self._last
         return slots
 
     def _follow(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The nodes that the present keys lead to, and the indices of those keys."""
+        """Where each key is, or else the empty slot that ends its search; and that slot XOR it."""
         slots = self._home(keys)
-        stored = self._keys.take(slots)
-        present = stored == keys
-        waiting = ((stored != 0) ^ present).nonzero()[0]
+        stored = self._slots.take(slots)
+        differences = stored ^ keys
+        waiting = _is_another(stored, differences).nonzero()[0]
         while len(waiting):
-            slots[waiting] = moved = (slots.take(waiting) + 1) & (self._root - 1)
-            stored = self._keys.take(moved)
-            present[waiting] = found = stored == keys.take(waiting)
-            waiting = waiting.compress((stored != 0) ^ found)
-        alive = present.nonzero()[0]
-        return slots.take(alive), alive
+            slots[waiting] = moved = (slots.take(waiting) + _ONE) & self._last
+            stored = self._slots.take(moved)
+            differences[waiting] = own = stored ^ keys.take(waiting)
+            waiting = waiting.compress(_is_another(stored, own))
+        return slots, differences
+
+
+def _is_another(stored: np.ndarray, differences: np.ndarray) -> np.ndarray:
+    return (stored == _EMPTY) == (differences & _KEY == _ZERO)  # the two are never both true

@@ -13,7 +13,12 @@ from jiexi_training.recipe import build
 from jiexi_training.tagging.heads import ChainHead
 from jiexi_training.unlabelled import N_BUCKETS
 
-_ACTIVATIONS = {"relu": torch.relu, "sigmoid": torch.sigmoid, "hardtanh": nn.functional.hardtanh}
+_ACTIVATIONS = {
+    "relu": torch.relu,
+    "relu6": nn.functional.relu6,
+    "sigmoid": torch.sigmoid,
+    "hardtanh": nn.functional.hardtanh,
+}
 _STATISTICS = {"accessor_variety": (0, 1), "boundary_entropy": (2, 3)}
 
 
@@ -30,7 +35,7 @@ class WindowConfig:
     statistics_width: int = 8
     windows: tuple[int, ...] = (5,)
     widths: tuple[int, ...] = (300,)
-    activation: Literal["relu", "sigmoid", "hardtanh"] = "relu"
+    activation: Literal["relu", "relu6", "sigmoid", "hardtanh"] = "relu"
     residual: bool = False  # between layers of equal width
     dropout: float = 0.0
 
