@@ -28,26 +28,10 @@ class Columns:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def of_text(self, index: int) -> "Columns":
-        """A view of one text's tokens."""
-        own = slice(*self.offsets[index : index + 2].tolist())
-        starts, ends = self.starts[own], self.ends[own]
-        tags, heads, deprels, sentence_starts = [
-            None if values is None else values[own]
-            for values in (self.tags, self.heads, self.deprels, self.sentence_starts)
-        ]
-        offsets = np.array([0, len(starts)])
-        return Columns(
-            offsets,
-            starts,
-            ends,
-            tags,
-            heads,
-            deprels,
-            sentence_starts,
-            self.tag_names,
-            self.deprel_names,
-        )
+    def of_tokens(self, own: slice) -> "Columns":
+        """A view of some tokens, as one text."""
+        columns = {n: v[own] for n in _PER_TOKEN if (v := getattr(self, n)) is not None}
+        return replace(self, offsets=np.array([0, own.stop - own.start]), **columns)
 
     @staticmethod
     def concatenate(parts: Sequence["Columns"]) -> "Columns":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise, repeat
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -33,19 +33,25 @@ class Entity:
 class Doc:
     """A text and what was found in it."""
 
+    _entities: list[Entity] | None = None
+    _tokens: list["Token"] | None = None
+
     def __init__(
-        self, text: str, columns: Columns, index: int, finder: "EntityFinder | None"
+        self, text: str, columns: Columns, own: slice, finder: "EntityFinder | None"
     ) -> None:
-        self.text = text
-        self._columns = columns.of_text(index)
-        self._finder = finder
-        self._entities: list[Entity] | None = None
+        """The text's tokens are the slice `own` of its batch's columns."""
+        self.text, self._columns, self._own, self._finder = text, columns, own, finder
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the rest of its batch."""
+        columns = self._columns.of_tokens(self._own)
+        return {**vars(self), "_columns": columns, "_own": slice(0, len(self))}
 
     def __repr__(self) -> str:
         return f"Doc({self.text!r})"
 
     def __len__(self) -> int:
-        return len(self._columns.starts)
+        return self._own.stop - self._own.start
 
     def __iter__(self) -> Iterator["Token"]:
         return iter(self.tokens)
@@ -53,11 +59,13 @@ class Doc:
     def __getitem__(self, index: int) -> "Token":
         return self.tokens[index]
 
-    @cached_property
+    @property
     def tokens(self) -> list["Token"]:
-        columns = self._columns
-        spans = zip(columns.starts.tolist(), columns.ends.tolist(), strict=True)
-        return [Token(self, index, start, end) for index, (start, end) in enumerate(spans)]
+        if self._tokens is None:
+            columns, own = self._columns, self._own
+            starts, ends = columns.starts[own].tolist(), columns.ends[own].tolist()
+            self._tokens = list(map(Token, repeat(self), count(), starts, ends))
+        return self._tokens
 
     @cached_property
     def sentences(self) -> list["Sentence"]:
@@ -110,14 +118,14 @@ class Doc:
     @cached_property
     def _firsts(self) -> list[int]:
         """The index of each sentence's first token, then the number of tokens."""
-        columns = self._columns
+        columns, own = self._columns, self._own
         if columns.sentence_starts is not None:
-            return [*columns.sentence_starts.nonzero()[0].tolist(), len(self)]
+            return [*columns.sentence_starts[own].nonzero()[0].tolist(), len(self)]
         if not len(self):
             return [0]
         breaks = np.array(sentence_ends(self.text))
-        firsts = columns.starts.searchsorted(breaks)
-        return sorted({0, *firsts[columns.ends[firsts - 1] <= breaks].tolist(), len(self)})
+        firsts = columns.starts[own].searchsorted(breaks)
+        return sorted({0, *firsts[columns.ends[own][firsts - 1] <= breaks].tolist(), len(self)})
 
     @cached_property
     def _ids(self) -> list[int]:
@@ -126,7 +134,9 @@ class Doc:
     @cached_property
     def _tags(self) -> Sequence[str | None]:
         tags, names = self._columns.tags, self._columns.tag_names
-        return [None] * len(self) if tags is None else [names[tag] for tag in tags.tolist()]
+        if tags is None:
+            return [None] * len(self)
+        return [names[tag] for tag in tags[self._own].tolist()]
 
     @cached_property
     def _arcs(self) -> list[tuple[int, str]]:
@@ -137,8 +147,8 @@ class Doc:
             raise ModelError(
                 "this Doc has no dependency trees; use jiexi.parse, or the model zh-ud"
             )
-        names = map(self._columns.deprel_names.__getitem__, deprels.tolist())
-        return list(zip(heads.tolist(), names, strict=True))
+        names = map(self._columns.deprel_names.__getitem__, deprels[self._own].tolist())
+        return list(zip(heads[self._own].tolist(), names, strict=True))
 
     @cached_property
     def _children(self) -> list[list["Token"]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat, starmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -120,7 +120,7 @@ class Pipeline:
             wanted |= {"tag"}
         if not texts:
             nothing = np.zeros(0, np.int64)
-            return Doc("", Columns(np.zeros(2, np.int64), nothing, nothing), 0, self._finder)
+            return Doc("", Columns(np.zeros(2, np.int64), nothing, nothing), slice(0, 0), self._finder)
         parts = []
         for run in batching.batch_slices(texts, given.BATCH_CHARS):
             own_ids = None if ids is None else np.concatenate(ids[run])
@@ -128,7 +128,7 @@ class Pipeline:
             parts.append(self._analyser.annotate(words, wanted))
         shifts = np.cumsum([0] + [len(text) + 1 for text in texts[:-1]]).tolist()
         columns = Columns.concatenate(parts).join_texts(shifts, [0, len(texts)])
-        doc = Doc("\n".join(texts), columns, 0, self._finder)
+        doc = Doc("\n".join(texts), columns, slice(0, len(columns.starts)), self._finder)
         if "entities" in wanted and self._finder:
             self._finder.annotate([doc])
         return doc
@@ -174,7 +174,8 @@ class Pipeline:
 
     def _docs(self, texts: list[str], tasks: set[str]) -> list[Doc]:
         columns = self._pieces(texts).analyse(tasks)
-        docs = [Doc(text, columns, i, self._finder) for i, text in enumerate(texts)]
+        owns = starmap(slice, pairwise(columns.offsets.tolist()))
+        docs = list(map(Doc, texts, repeat(columns), owns, repeat(self._finder)))
         if "entities" in tasks and self._finder:
             self._finder.annotate(docs)
         return docs
@@ -184,7 +185,7 @@ class Pipeline:
 
     def _tagged_strings(self, words: Words) -> list[tuple[str, str]]:
         columns = self._analyser.annotate(words, ("tag",))
-        tags = map(columns.tag_names.__getitem__, columns.tags.tolist())  # type: ignore[union-attr]
+        tags = np.array(columns.tag_names, object).take(columns.tags).tolist()  # type: ignore[arg-type]
         return list(zip(self._word_strings(words), tags, strict=True))
 
     def _one(self, text: str, render: Callable[[Words], list[_Item]], task: str) -> list[_Item]:

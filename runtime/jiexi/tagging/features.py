@@ -143,8 +143,9 @@ def spread(rows: np.ndarray, firsts: np.ndarray, margin: int) -> tuple[np.ndarra
     `firsts` has the index of each run's first row, then the number of rows. Returns the padded
     rows, and where each of the original ones went.
     """
-    padded = np.full((len(rows) + margin * len(firsts), rows.shape[1]), PADDING, rows.dtype)
     shifts = margin * np.arange(1, len(firsts))
     places = np.arange(len(rows)) + shifts.repeat(firsts[1:] - firsts[:-1])
-    padded[places] = rows
+    padded = np.full((len(rows) + margin * len(firsts), rows.shape[1]), PADDING, rows.dtype)
+    whole = np.dtype((np.void, padded.strides[0]))  # a row as one item, which copies faster
+    padded.view(whole).put(places, np.ascontiguousarray(rows).view(whole))
     return padded, places

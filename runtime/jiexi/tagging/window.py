@@ -30,21 +30,21 @@ def integer_network(table: np.ndarray, graph: Graph) -> Graph:
 class _Window:
     def __init__(self, stage: Stage) -> None:
         self.tags: list[str] = stage.config["tags"]
-        self._graph = stage.graphs["network"]
+        self._score = stage.graphs["network"]
         if "table" in stage.arrays:
-            self._graph = integer_network(stage.arrays["table"], stage.graphs["integer"])
+            self._score = integer_network(stage.arrays["table"], stage.graphs["integer"])
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
         self._left, self._right = stage.config["reach"]
         self._block = _BLOCK * stage.call_size
 
     def _run(self, rows: np.ndarray) -> Sequence[np.ndarray]:
-        """The graph's outputs. The first has a row for each input row that has a full window."""
+        """The outputs of `_score`. The first has a row for each input row with a full window."""
         overlap = self._left + self._right
         if len(rows) <= self._block + overlap:
-            return self._graph(rows)
+            return self._score(rows)
         blocks = [
-            self._graph(rows[first : first + self._block + overlap])
+            self._score(rows[first : first + self._block + overlap])
             for first in range(0, len(rows) - overlap, self._block)
         ]
         return np.concatenate([block[0] for block in blocks]), *blocks[0][1:]
@@ -79,7 +79,9 @@ class WindowTagger(_Window):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._templates = stage.config["templates"]
+        self._templates = tuple(stage.config["templates"])
+        network = self._score
+        self._score = lambda rows: [network(rows)[0].argmax(1)]  # while the block is in the cache
 
     def tag(
         self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray
@@ -89,4 +91,4 @@ class WindowTagger(_Window):
             return np.zeros(0, np.intp)
         keys = self._hasher.word_keys(codes, starts, ends, self._templates)
         rows, places = spread(self._vocabulary.rows(keys), firsts, max(self._left, self._right))
-        return self._run(rows)[0].argmax(axis=1).take(places - self._left)
+        return self._run(rows)[0].take(places - self._left)
