@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from jiexi.bundle import Stage
-from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS, Parsers
+from jiexi.parsing.transitions import LABEL_COLUMNS, N_CORE_SLOTS, SLOTS, WORD_COLUMNS, Parsers
 from jiexi.tagging.features import FIRST_ROW, Hasher, Vocabulary
 from jiexi.text.batch import ranges
 
@@ -33,6 +33,8 @@ class Parser:
         self._vocabulary = Vocabulary(stage.arrays["keys"])
         self._slots = np.array([SLOTS.index(slot) for slot in config["slots"]])
         self._label_slots = self._slots[self._slots >= N_CORE_SLOTS] - N_CORE_SLOTS
+        of_words = np.tile(WORD_COLUMNS[self._slots], 1 if self._contextual else 2)  # and of tags
+        self._columns = np.concatenate([of_words, LABEL_COLUMNS[self._label_slots]])
         # [n_items, n_slots, width] each: labels; null and root; then tags and frequent words.
         parts = list(self._graphs["tables"]())
         if not self._contextual:
@@ -72,15 +74,19 @@ class Parser:
     ) -> tuple[np.ndarray, np.ndarray]:
         prepare = self._encode if self._contextual else self._look_up
         table, bases = prepare(inputs, firsts)  # bases: [n_sources, n_words + 2] first table rows
-        slots, label_slots = self._slots, self._label_slots
-        slot_rows, label_rows = np.arange(len(slots))[:, None], np.arange(len(label_slots))[:, None]
+        # rows[feature, item]: the table row for that word, or that label, in that feature's slot
+        n_slots, n_label_slots = len(self._slots), len(self._label_slots)
+        rows = np.empty((len(self._columns), max(bases.shape[1], len(self.deprels))), np.int64)
+        of_words = bases[:, None] + np.arange(n_slots)[:, None]
+        rows[: len(bases) * n_slots, : bases.shape[1]] = of_words.reshape(-1, bases.shape[1])
+        of_labels = np.arange(len(self.deprels) * n_label_slots).reshape(len(self.deprels), -1)
+        rows[len(bases) * n_slots :, : len(self.deprels)] = of_labels.T
+        row_starts = np.arange(0, rows.size, rows.shape[1])[:, None]
         parsers = Parsers(firsts, len(self.deprels) - 1)
-        step = self._graphs["step"]
-        for words, labels in parsers.steps():
-            of_words = bases.take(words.T.take(slots, axis=0), axis=1) + slot_rows
-            of_labels = labels.T.take(label_slots, axis=0) * len(label_slots) + label_rows
-            (scores,) = step(table, np.concatenate([*of_words, of_labels]))  # [n_features, k]
-            parsers.apply(parsers.choose(scores))
+        step, columns = self._graphs["step"], self._columns
+        for states in parsers.steps():
+            features = rows.take(states.T.take(columns, 0) + row_starts)  # [n_features, k]
+            parsers.apply(parsers.choose(step(table, features)[0]))
         return parsers.arcs()
 
     def _look_up(self, inputs: list[np.ndarray], firsts: np.ndarray) -> tuple[np.ndarray, ...]:

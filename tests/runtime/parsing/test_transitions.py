@@ -20,8 +20,8 @@ def test_the_oracle_rebuilds_every_projective_tree():
     relations = [[i % 3 for i in range(len(heads))] for heads in trees]
     actions = [oracle(heads, own, 3) for heads, own in zip(trees, relations, strict=True)]
     parsers = Parsers(np.cumsum([0, *map(len, trees)]), 3)
-    for step, (words, _) in enumerate(parsers.steps()):
-        gold = np.array([actions[i][step] for i in parsers.order[: len(words)]])
+    for step, states in enumerate(parsers.steps()):
+        gold = np.array([actions[i][step] for i in parsers.order[: len(states)]])
         assert parsers.choose(np.eye(7)[gold]).tolist() == gold.tolist()
         parsers.apply(gold)
     heads, labels = parsers.arcs()
@@ -42,8 +42,8 @@ def test_any_scores_give_trees(values):
     rng = np.random.default_rng(0)
     firsts = np.cumsum([0, *rng.integers(1, 30, 50)])
     parsers = Parsers(firsts, 2)
-    for words, _ in parsers.steps():
-        parsers.apply(parsers.choose(rng.choice(values, (len(words), 5))))
+    for states in parsers.steps():
+        parsers.apply(parsers.choose(rng.choice(np.float32(values), (len(states), 5))))
     assert all(is_tree(heads.tolist()) for heads in np.split(parsers.arcs()[0], firsts[1:-1]))
 
 

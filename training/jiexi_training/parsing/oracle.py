@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jiexi.parsing.transitions import SHIFT, Parsers
+from jiexi.parsing.transitions import LABEL_COLUMNS, SHIFT, WORD_COLUMNS, Parsers
 
 
 def projectivise(heads: Sequence[int]) -> list[int]:
@@ -60,7 +60,8 @@ def replay(actions: Sequence[Sequence[int]], n_relations: int) -> tuple[np.ndarr
     parsers = Parsers(firsts, n_relations)
     step_starts, word_starts = (n_steps.cumsum() - n_steps)[parsers.order], firsts[parsers.order]
     all_words, all_labels = np.empty((len(gold), 18), np.int32), np.empty((len(gold), 12), np.int16)
-    for step, (words, labels) in enumerate(parsers.steps()):
+    for step, states in enumerate(parsers.steps()):
+        words, labels = states[:, WORD_COLUMNS], states[:, LABEL_COLUMNS]
         places = step_starts[: len(words)] + step
         own = words - word_starts[: len(words), None]
         all_words[places] = np.where(words >= parsers.null, words - parsers.null - 2, own)
