@@ -40,13 +40,15 @@ def _bert(data: Path) -> Iterator[list[object]]:
     yield ["zh-bert, peak MB once loaded", peak, None, None]
 
 
+def eager_relations(name: str) -> jiexi.RelationClassifier:
+    stage = restore(Bundle(name), "relate").stage()
+    return jiexi.RelationClassifier(name, stage, Hardware(threads=1))
+
+
 def _relations(name: str, data: Path) -> Iterator[list[object]]:
     recipe = read_recipe(name)
     pairs = [example.pair for example in Data(recipe, [data]).relations(recipe.score_on[0])]
-    eager = jiexi.RelationClassifier(
-        name, restore(Bundle(name), "relate").stage(), Hardware(threads=1)
-    )
-    sides = {"jiexi": jiexi.load_relations(name, threads=1), "torch": eager}
+    sides = {"jiexi": jiexi.load_relations(name, threads=1), "torch": eager_relations(name)}
     batched = fastest({k: lambda r=rel: r.classify_batch(pairs) for k, rel in sides.items()})
     single = fastest(
         {k: lambda r=rel: [r.classify(*p) for p in pairs[:200]] for k, rel in sides.items()}

@@ -1,15 +1,19 @@
 """Every task through every interface on every kind of text, beside the fastest peer."""
 
+import json
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import jieba
 import jieba.posseg
 import rjieba
+import torch
 
 import jiexi
 import peers
+from eager import eager_relations
 from jiexi.compat import jieba as layer
 from jiexi.files import read_lines
 from measure import command, fastest, table
@@ -17,7 +21,7 @@ from tagging import mixed_lines
 
 Calls = dict[str, Callable[[list[str]], object]]
 
-_SIZES = {"cut": 100_000, "tag": 40_000, "parse": 8_000}  # characters
+SIZES = {"cut": 100_000, "tag": 40_000, "parse": 8_000, "relate": 8_000}  # characters
 _SINGLE_CALLS = 400
 
 
@@ -33,11 +37,42 @@ def workloads(data: Path, n_chars: int) -> dict[str, list[str]]:
     }
 
 
+def write_dictionary(data: Path, folder: str) -> Path:
+    """A fifth of the MSR training words of 3 to 8 characters, each with a tag."""
+    known = read_lines(data / "sighan2005/msr_training_words.utf8.xz")
+    entries = [word for word in known if 2 < len(word) < 9][::5]
+    (path := Path(folder, "words")).write_text("".join(f"{w} 9 n\n" for w in entries), "utf-8")
+    return path
+
+
+def dictionaries(task: str, words: Path) -> list[Path | None]:
+    return [None] if task == "relate" else [None, words]  # a relation model takes none
+
+
+def one_by_one(name: str) -> bool:
+    return "single" in name or "layer" in name
+
+
 def _each(call: Callable[[str], object]) -> Callable[[list[str]], object]:
     return lambda texts: list(map(call, texts))
 
 
-def _interfaces(task: str, nlp: jiexi.Pipeline, compat: layer.Tokenizer) -> Calls:
+def _pair(text: str) -> tuple[str, tuple[int, int], tuple[int, int]]:
+    return text, (0, 1), (len(text) - 1, len(text))
+
+
+def _relation_calls(rel: jiexi.RelationClassifier) -> Calls:
+    return {
+        "single": _each(lambda text: rel.classify(*_pair(text))),
+        "batch": lambda texts: rel.classify_batch(map(_pair, texts)),
+    }
+
+
+def interfaces(task: str, words: Path | None) -> Calls:
+    if task == "relate":
+        return _relation_calls(jiexi.load_relations("zh-relations", threads=1))
+    nlp = jiexi.load("zh-ud" if task == "parse" else "zh", threads=1, user_dict=words)
+
     def read(doc: jiexi.Doc) -> object:
         if task == "parse":
             return [(token.text, token.pos, token.head_id, token.deprel) for token in doc]
@@ -46,6 +81,8 @@ def _interfaces(task: str, nlp: jiexi.Pipeline, compat: layer.Tokenizer) -> Call
     calls: Calls = {"single": _each(lambda text: read(nlp(text)))}
     if task != "parse":
         calls = {"single": _each(getattr(nlp, task)), "batch": getattr(nlp, f"{task}_batch")}
+        compat = layer.Tokenizer()
+        compat.nlp = nlp
         calls["jieba layer"] = _each(
             (compat if task == "cut" else layer.posseg.POSTokenizer(compat)).lcut
         )
@@ -54,15 +91,36 @@ def _interfaces(task: str, nlp: jiexi.Pipeline, compat: layer.Tokenizer) -> Call
     return calls
 
 
-def _peers(task: str, data: Path) -> Calls:
+def command_seconds(task: str, texts: list[str], words: Path | None) -> float:
+    """For a file of the texts, with the start of the process taken off."""
+    options = ["-m", "zh-relations"] if task == "relate" else []
+    options += ["--user-dict", str(words)] if words else []
+    with tempfile.TemporaryDirectory() as folder:
+        times = []
+        for lines in (["预热"], texts):
+            if task == "relate":
+                keys = "text", "head", "tail"
+                lines = [json.dumps(dict(zip(keys, _pair(line), strict=True))) for line in lines]
+            (path := Path(folder, "in")).write_text("\n".join(lines), "utf-8")
+            arguments = task, path, "--threads", 1, "-o", Path(folder, "out"), *options
+            times.append(command(*arguments, repeats=2)[0])
+    return times[1] - times[0]
+
+
+def _peers(task: str, data: Path, words: Path | None) -> Calls:
+    """jieba gets the dictionary too. The others take none."""
+    tokenizer = jieba.Tokenizer()
+    if words and task != "parse":
+        tokenizer.load_userdict(str(words))
     if task == "cut":
-        return {
-            "jieba": _each(jieba.lcut),
-            "rjieba": _each(rjieba.cut),
-            "tokenize": _each(rjieba.tokenize),
-        }
+        rivals = {"rjieba": _each(rjieba.cut), "tokenize": _each(rjieba.tokenize)}
+        return {"jieba": _each(tokenizer.lcut), **rivals}
     if task == "tag":
-        return {"jieba": _each(jieba.posseg.lcut), "rjieba": _each(rjieba.tag)}
+        tagger = jieba.posseg.POSTokenizer(tokenizer)
+        return {"jieba": _each(tagger.lcut), "rjieba": _each(rjieba.tag)}
+    if task == "relate":
+        calls = _relation_calls(eager_relations("zh-relations"))
+        return {f"PyTorch, {name}": call for name, call in calls.items()}
     spacy, udpipe = peers.spacy_parser(), peers.udpipe(data)
     return {
         "spaCy": lambda texts: list(spacy.pipe(texts)),
@@ -73,64 +131,33 @@ def _peers(task: str, data: Path) -> Calls:
 
 def _speeds(calls: Calls, texts: list[str]) -> dict[str, float]:
     """Thousands of characters a second. Calls that take one text at a time get fewer texts."""
-    given = {n: texts[:_SINGLE_CALLS] if "single" in n or "layer" in n else texts for n in calls}
+    few = texts[:: -(-len(texts) // _SINGLE_CALLS)]
+    given = {name: few if one_by_one(name) else texts for name in calls}
     for call in calls.values():
         call(["预热"])
-    times = fastest({name: lambda name=name: calls[name](given[name]) for name in calls}, 0.2)
+    times = fastest({name: partial(calls[name], given[name]) for name in calls}, 0.4)
     return {name: sum(map(len, given[name])) / times[name] / 1e3 for name in calls}
 
 
-def _command_speed(task: str, texts: list[str], options: list[object]) -> float:
-    """With the start of the process taken off."""
-    with tempfile.TemporaryDirectory() as folder:
-        times, repeats = [], 30 if task != "parse" else 10
-        for lines in (["预热"], texts * repeats):
-            (path := Path(folder, "in")).write_text("\n".join(lines), "utf-8")
-            times.append(
-                command(task, path, "--threads", 1, "-o", Path(folder, "out"), *options)[0]
-            )
-    return sum(map(len, texts)) * repeats / (times[1] - times[0]) / 1e3
-
-
-def _rows(task: str, data: Path, rivals: Calls, words: Path) -> Iterator[dict[str, object]]:
-    for options in ([], ["--user-dict", words]):
-        compat = layer.Tokenizer()
-        compat.nlp = nlp = jiexi.load("zh-ud" if task == "parse" else "zh", threads=1)
-        if options:
-            nlp.load_user_dict(words)
-        calls = _interfaces(task, nlp, compat)
-        for kind, texts in workloads(data, _SIZES[task]).items():
-            speeds = _speeds(calls | ({} if options else rivals), texts)
-            speeds["command"] = _command_speed(task, texts, options)
-            yield {"": kind + ", dictionary" * bool(options), **speeds}
-
-
-def _growth(task: str, data: Path) -> list[object]:
-    """The worst growth in time, over the kinds of text, for ten times the input."""
-    nlp = jiexi.load("zh-ud" if task == "parse" else "zh", threads=1)
-    calls = _interfaces(task, nlp, layer.Tokenizer())
-    worst = {}
-    for name in {"batch", "pipe", "columns"} & calls.keys():
-        for kind, texts in workloads(data, _SIZES[task]).items():
-            more = ["".join(texts) * 10] if kind == "documents" else texts * 10
-            sized = {"one": ["".join(texts)] if kind == "documents" else texts, "ten": more}
-            times = fastest({k: lambda c=calls[name], t=t: c(t) for k, t in sized.items()}, 0.25)
-            worst[name] = max(worst.get(name, 0), times["ten"] / times["one"])
-    return [task, *(worst.get(name) for name in ("batch", "pipe", "columns"))]
+def _rows(task: str, data: Path, path: Path) -> Iterator[dict[str, object]]:
+    for words in dictionaries(task, path):
+        ours, theirs = interfaces(task, words), _peers(task, data, words)
+        for kind, texts in workloads(data, SIZES[task]).items():
+            speeds = _speeds(ours | theirs, texts)
+            lines = texts * (50 if task in ("cut", "tag") else 8)
+            yield {
+                "": kind + ", dictionary" * bool(words),
+                **{name: speeds[name] for name in ours},
+                "command": sum(map(len, lines)) / command_seconds(task, lines, words) / 1e3,
+                **{name: speeds[name] for name in theirs},
+            }
 
 
 def run(data: Path) -> None:
+    torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
-        known = list(read_lines(data / "sighan2005/msr_training_words.utf8.xz"))
-        entries = [word for word in known if 2 < len(word) < 9][::5]
-        (words := Path(folder, "words")).write_text(
-            "".join(f"{w}\t\tn\n" for w in entries), "utf-8"
-        )
-        for task in _SIZES:
-            rivals = _peers(task, data)
-            rows = list(_rows(task, data, rivals, words))
-            header = [name for name in rows[0] if name not in rivals] + list(rivals)
-            title = f"{task}: thousands of characters a second ({len(entries):,} entries)"
-            table(title, header, ([row.get(name) for name in header] for row in rows))
-    growth = (_growth(task, data) for task in _SIZES)
-    table("Time for ten times the input", ["", "batch", "pipe", "columns"], growth)
+        words = write_dictionary(data, folder)
+        for task in SIZES:
+            rows = list(_rows(task, data, words))
+            title = f"{task}: thousands of characters a second"
+            table(title, list(rows[0]), (list(row.values()) for row in rows))

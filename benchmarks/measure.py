@@ -7,13 +7,19 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
-def fastest(calls: Mapping[str, Callable[[], object]], seconds: float = 1.0) -> dict[str, float]:
+def fastest(
+    calls: Mapping[str, Callable[[], object]], seconds: float = 1.0, *, at_least: int = 1
+) -> dict[str, float]:
     """Each call's best time. They take turns, so a busy moment cannot favour one.
 
-    A call stops being repeated once it has run for `seconds` in all.
+    A call stops being repeated once it has run for `seconds` in all, and `at_least` times.
     """
     times: dict[str, list[float]] = {name: [] for name in calls}
-    while due := [name for name, own in times.items() if sum(own) < seconds and len(own) < 15]:
+    while due := [
+        name
+        for name, own in times.items()
+        if len(own) < at_least or (sum(own) < seconds and len(own) < 15)
+    ]:
         for name in due:
             start = time.perf_counter()
             result = calls[name]()

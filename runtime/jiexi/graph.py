@@ -118,6 +118,8 @@ class OnnxGraph:
             options.intra_op_num_threads = self._hardware.threads or usable_cpus()
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             options.enable_mem_pattern = False  # patterns pile up as shapes vary
+            # An integer graph's buffers are small enough for malloc, which is quicker.
+            options.enable_cpu_mem_arena = not self._path.stem.endswith(".integer")
             options.log_severity_level = 3
             session = onnxruntime.InferenceSession(
                 str(self._path), options, providers=list(self._hardware.providers)

@@ -66,6 +66,15 @@ class Pipeline:
         """`cut` for many texts, much faster than one by one."""
         return self._many(texts, self._word_strings, "cut")
 
+    def cut_spaced(self, texts: Iterable[str]) -> list[str]:
+        """Each text's words joined by spaces, which is faster than joining those of `cut_batch`."""
+        self.require("cut")
+        pieces = self._pieces(texts)
+        lines = [line for words in pieces.segment() for line in words.batch.lines(words.boundaries)]
+        if pieces.firsts:
+            lines = ["".join(lines[a:b]) for a, b in pairwise(pieces.firsts)]
+        return [line[1:] for line in lines]
+
     def tag(self, text: str) -> list[tuple[str, str]]:
         """The words of a text, each with its tag."""
         return self._one(text, self._tagged_strings, "tag")

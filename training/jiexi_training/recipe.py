@@ -65,6 +65,7 @@ class StageRecipe:
     rare_dropout: float = 0.0  # a feature seen c times is also dropped with chance a / (a + c)
     predicted_tags: bool = False
     loss: Literal["likelihood", "perceptron"] = "likelihood"
+    boundary_weight: float = 1.0  # of a missed boundary against a false one, for output "gaps"
     epochs: int = 10
     batch_size: int = 2000  # in characters, words or examples
     optimizer: Literal["adamw", "adagrad", "sgd"] = "adamw"

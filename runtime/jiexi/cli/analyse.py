@@ -80,7 +80,7 @@ class _Renderer:
 
     def _texts(self, texts: list[str], serial: int) -> str:
         if self.writes == "text" and self.tasks == ["cut"]:
-            return "\n".join([*map(" ".join, self.nlp.cut_batch(texts)), ""])
+            return "\n".join([*self.nlp.cut_spaced(texts), ""])
         if self.writes == "text" and self.tasks == ["tag"]:
             return "".join(
                 [" ".join(map("/".join, own)) + "\n" for own in self.nlp.tag_batch(texts)]

@@ -71,12 +71,14 @@ class Hasher:
         keys = np.zeros((left + len(codes) + right, len(orders)), _KEY)
         order = 1
         for column, wanted in enumerate(orders):
+            if wanted < 2:
+                own = hashes if wanted else _KINDS.take(shapes.TABLE.take(codes))
+                keys[left : left + len(codes), column] = own
             while order < wanted:
-                grams = grams[:-1] * _BASE + hashes[order:]
+                first, grams = left + order // 2, grams[:-1] * _BASE
+                own = keys[first : first + len(grams), column] if order + 1 == wanted else grams
+                grams = np.add(grams, hashes[order:], own)
                 order += 1
-            first = left + (order - 1) // 2
-            own = grams if wanted else _KINDS.take(shapes.TABLE.take(codes))
-            keys[first : first + len(grams), column] = own
         return keys
 
     def word_keys(

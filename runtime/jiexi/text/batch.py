@@ -11,7 +11,7 @@ from jiexi.text.shapes import SPACE, TABLE
 # A short text feels each conversion of a scalar, a type or a codec's name, so they are made once.
 _UTF32, _INDEX, _BOOL = np.dtype("<u4"), np.dtype(np.int64), np.dtype(bool)
 _SPACE = np.array(SPACE, np.uint8)
-_UPPER_HALF, _NEWLINE = np.array(1 << 32), np.array(10)
+_UPPER_HALF, _NEWLINE, _BLANK = np.array(1 << 32), np.array(10), np.array(32)
 
 
 def code_points(text: str) -> np.ndarray:
@@ -69,12 +69,23 @@ class Batch:
         A line break, which no word can hold, is put before each word, so that one `decode` and
         one `split` make every string.
         """
-        slots = (self.codes * _UPPER_HALF + _NEWLINE).view(_UTF32)  # [2n]: break, character, ...
+        words = self._marked(boundaries, _NEWLINE, None).split("\n")
+        del words[0]
+        return words
+
+    def lines(self, boundaries: np.ndarray) -> list[str]:
+        """For each text, its words with a space before each."""
+        return self._marked(boundaries, _BLANK, self.offsets[1:] - 1).split("\n")[:-1]
+
+    def _marked(self, boundaries: np.ndarray, mark: np.ndarray, breaks: np.ndarray | None) -> str:
+        """The words, each after a `mark`, and of the whitespace around them only `breaks`."""
+        slots = (self.codes * _UPPER_HALF + mark).view(_UTF32)  # [2n]: mark, character, ...
         visible, kept = self.shapes != _SPACE, np.empty(len(slots), _BOOL)
         np.logical_and(visible, boundaries, kept[::2])
         np.greater_equal(visible, boundaries, kept[1::2])  # spaces stay inside a word
-        joined = utf_32_le_decode(slots.take(kept.nonzero()[0][1:]).tobytes(), "surrogatepass")[0]
-        return joined.split("\n") if joined else []
+        if breaks is not None:
+            kept[1::2][breaks] = True
+        return utf_32_le_decode(slots.take(kept.nonzero()[0]).tobytes(), "surrogatepass")[0]
 
     def word_offsets(self, boundaries: np.ndarray) -> list[int]:
         """The index of each text's first word, then the number of words."""

@@ -14,6 +14,7 @@ from jiexi.text.trie import Trie
 _ABSENT, _SPLIT, _UNTAGGED, _FIRST_TAG = range(4)
 # The log-odds that a soft entry takes from a boundary inside it.
 _SOFT_PULL = 2.0
+_NEVER = np.array(FORBIDDEN)
 
 _Occurrences = list[tuple[int, np.ndarray, np.ndarray]]  # a length, its starts, their trie nodes
 
@@ -93,7 +94,7 @@ class Dictionary:
         trie = self.trie()
         if not len(candidates := trie.candidates(codes)):
             return None
-        if not (occurrences := _whole(trie, codes, candidates, gaps != FORBIDDEN)):
+        if not (occurrences := _whole(trie, codes, candidates, gaps > _NEVER)):
             return None
         taken = np.zeros(len(gaps), bool)  # characters of the entries that have won
         favoured = np.zeros(len(gaps), bool)  # gaps inside soft entries

@@ -35,7 +35,7 @@ class Trie:
         self._root = np.array(1 << bits)
         self._slots = np.full(1 << bits, _EMPTY)
         self._filter = np.zeros(_FILTER_MASK + 1, bool) if n_chars < _DENSE else None
-        self._prefix_lengths: set[int] = set()
+        self._prefix_lengths: list[int] = []
 
     def set(self, words: Sequence[str], values: Sequence[int]) -> None:
         """Give distinct words their values; 0 removes a word."""
@@ -61,16 +61,16 @@ class Trie:
         """The positions whose hashed prefix may start a word. Most short texts have none."""
         if self._filter is None:
             return np.arange(len(codes))
-        hashes, found = codes, None
-        for length in range(1, _PREFIX + 1):
-            if length > 1:
-                hashes = hashes[:-1] * _STRIDE + codes[length - 1 :]
-            if length in self._prefix_lengths:
-                passed = self._filter.take(hashes & _FILTER_MASK)
-                if found is None:
-                    found = passed
-                else:
-                    found[: len(passed)] |= passed
+        hashes, found, length = codes, None, 1
+        for wanted in self._prefix_lengths:
+            while length < wanted:
+                hashes = hashes[:-1] * _STRIDE + codes[length:]
+                length += 1
+            passed = self._filter.take(hashes & _FILTER_MASK)
+            if found is None:
+                found = passed
+            else:
+                found[: len(passed)] |= passed
         return codes[:0] if found is None else found.nonzero()[0]
 
     def find(
@@ -98,7 +98,7 @@ class Trie:
             hashes = hashes * _STRIDE + codes.take(starts + index, mode="clip")
             if len(complete := hashes[lengths == index + 1]):
                 passes[complete & _FILTER_MASK] = True
-                self._prefix_lengths.add(index + 1)
+                self._prefix_lengths = sorted({*self._prefix_lengths, index + 1})
 
     def _home(self, keys: np.ndarray) -> np.ndarray:
         return keys * _MIX >> self._shift & self._last

@@ -83,8 +83,9 @@ class WindowTrainer(TaggingTrainer):
             gold[layout.starts] = 1
             free = (constraints(layout.shapes) == 0).nonzero()[0]  # the rules decide the others
             scores = output[network.tensor(free - left), 0]
+            weight = scores.new_tensor(self.job.recipe.boundary_weight)
             total = functional.binary_cross_entropy_with_logits(
-                scores, network.tensor(gold[free]), reduction="sum"
+                scores, network.tensor(gold[free]), reduction="sum", pos_weight=weight
             )
             return total / len(rows)
         scores = output[0].index_select(0, network.tensor(layout.visible - left))
@@ -107,6 +108,8 @@ class WindowTrainer(TaggingTrainer):
             raise job.fail("the perceptron loss needs a lattice: output 'words' or 'joint'")
         if job.recipe.rows_by == "gain" and config.output == "tags":
             raise job.fail("rows_by = 'gain' is for characters")
+        if job.recipe.boundary_weight != 1 and config.output != "gaps":
+            raise job.fail("boundary_weight is for the output 'gaps'")
         if (job.recipe.pretrain or (config.statistics and not job.init)) and (
             config.output == "tags" or not job.recipe.unlabelled
         ):
