@@ -78,7 +78,8 @@ def bert_network(tiny_encoder):
 def bert_model(build, bert_network):
     """A tagger and a parser over the tiny encoder."""
     parser = {"lstm_layers": 1, "lstm_width": 16, "reduced_width": 16, "activation": "relu"}
+    parser |= {"hidden_width": 32, "dropout": 0.0}
     return build(
         cut=stage("bilstm", network={**bert_network, "orders": [1]}),
-        parse=stage("parser", network={**parser, "hidden_width": 32, "dropout": 0.0}),
+        parse=stage("parser", network=parser, arc_loss=0.5, tag_noise=0.05),
     )

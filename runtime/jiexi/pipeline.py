@@ -129,7 +129,9 @@ class Pipeline:
             wanted |= {"tag"}
         if not texts:
             nothing = np.zeros(0, np.int64)
-            return Doc("", Columns(np.zeros(2, np.int64), nothing, nothing), slice(0, 0), self._finder)
+            return Doc(
+                "", Columns(np.zeros(2, np.int64), nothing, nothing), slice(0, 0), self._finder
+            )
         parts = []
         for run in batching.batch_slices(texts, given.BATCH_CHARS):
             own_ids = None if ids is None else np.concatenate(ids[run])

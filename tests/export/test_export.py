@@ -27,6 +27,7 @@ def test_a_float_bundle_loads_back_exactly(bert_model, tmp_path):
     export(bert_model / "run", tmp_path / "float", quantized=False)
     for task in ("cut", "parse"):
         saved = Checkpoint(bert_model / "run").model(task).network.state_dict()
+        saved = {name: value for name, value in saved.items() if not name.startswith("arcs.")}
         restored = restore(Bundle(tmp_path / "float"), task).network.state_dict()
         torch.testing.assert_close(restored, saved, rtol=0, atol=0)
 

@@ -1,5 +1,6 @@
 """What always holds, for every kind of model."""
 
+import pickle
 import subprocess
 import sys
 
@@ -41,6 +42,7 @@ def test_every_call_gives_the_same_words(nlp):
     tagged = [[(token.text, token.pos) for token in doc] for doc in nlp.pipe(TEXTS)]
     words = [[word for word, _ in own] for own in tagged]
     assert nlp.cut_batch(TEXTS) == [nlp.cut(text) for text in TEXTS] == words
+    assert nlp.cut_spaced(TEXTS) == list(map(" ".join, words))
     assert nlp.tag_batch(TEXTS) == [nlp.tag(text) for text in TEXTS] == tagged
 
 
@@ -57,13 +59,26 @@ def test_every_parse_is_a_tree(nlp):
 @pytest.mark.parametrize("text", ["", " ", " \t\r\n\u3000"])
 def test_blank_text_has_no_words(nlp, text):
     assert nlp.cut(text) == nlp.tag(text) == nlp(text).sentences == nlp.search(text) == []
-    assert nlp.cut_batch([]) == nlp.tag_batch([]) == list(nlp.pipe([])) == []
+    assert nlp.cut_batch([]) == nlp.tag_batch([]) == nlp.cut_spaced([]) == list(nlp.pipe([])) == []
+    assert nlp.cut_spaced([text, "好", text]) == ["", "好", ""]
 
 
 def test_long_text_loses_nothing(nlp):
     text = "".join(odd_texts(2500, seed=1)).replace("\n", "")
     check_doc(doc := nlp(text))
     assert [token.text for token in doc] == nlp.cut(text) == nlp.cut_batch(["你好", text])[1]
+
+
+def test_spaced_words_of_long_text(zh):
+    texts = ["好", "".join(odd_texts(2500, seed=2)) + " " * 70_000 + "完了", ""]
+    assert zh.cut_spaced(texts) == list(map(" ".join, zh.cut_batch(texts)))
+
+
+def test_a_pickled_doc_leaves_its_batch_behind(zh_ud):
+    doc = list(zh_ud.pipe(["我们学习中文。他喜欢音乐。"] * 300))[7]
+    assert len(pickle.dumps(doc)) < 2 * len(pickle.dumps(zh_ud(doc.text)))
+    expected = doc.to_conllu()
+    assert pickle.loads(pickle.dumps(doc)).to_conllu() == expected
 
 
 def test_search_offsets_hold_in_long_text(zh):

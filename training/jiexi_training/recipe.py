@@ -61,9 +61,13 @@ class StageRecipe:
     max_rows: int = 200_000
     rows_by: Literal["count", "gain"] = "count"  # which n-grams get the rows, if not all fit
     lexicon_size: int = 40_000  # short words for search mode
+    phrase_tags: tuple[str, ...] = ()  # each long word with one of these is added to the first
+    phrase_copies: int = 4  # corpus this many times, in the places of other such words
     feature_dropout: float = 0.0
     rare_dropout: float = 0.0  # a feature seen c times is also dropped with chance a / (a + c)
     predicted_tags: bool = False
+    tag_noise: float = 0.0  # a parser's training tags are swapped with this chance
+    arc_loss: float = 0.0  # the weight of picking each word's head straight from a parser's BiLSTM
     loss: Literal["likelihood", "perceptron"] = "likelihood"
     boundary_weight: float = 1.0  # of a missed boundary against a false one, for output "gaps"
     epochs: int = 10

@@ -15,6 +15,8 @@ from jiexi_training.layers import Bidirectional, dropout, pad_runs
 from jiexi_training.model import GraphSpec, Network
 from jiexi_training.recipe import build
 
+_ARC_WIDTH, _FARTHEST = 64, 10
+
 
 @dataclass(frozen=True, kw_only=True)
 class ParserConfig:
@@ -33,6 +35,24 @@ class ParserConfig:
 
 def _weights(*shape: int, scale: float) -> nn.Parameter:
     return nn.Parameter(torch.randn(shape) * scale)
+
+
+class ArcScorer(nn.Module):
+    """Scores every pair of words as dependent and head. It only helps to train the BiLSTM."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.roles = nn.Linear(width, 2 * _ARC_WIDTH)
+        self.distances = nn.Parameter(torch.zeros(2 * _FARTHEST + 1))
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """[n, width] for sentences laid end to end -> [n, longest]. A root is its own head."""
+        padded, real = pad_runs(self.roles(vectors), lengths)
+        dependents, heads = padded.chunk(2, dim=2)
+        steps = torch.arange(padded.shape[1], device=padded.device)
+        distances = (steps - steps[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
+        scores = dependents @ heads.transpose(1, 2) / _ARC_WIDTH**0.5 + self.distances[distances]
+        return scores.masked_fill(steps >= lengths[:, None, None], -1e4).flatten(0, 1)[real]
 
 
 class ParserNetwork(Network):
@@ -68,6 +88,8 @@ class ParserNetwork(Network):
         self.bias = _weights(hidden, scale=0.1)
         # Shift, then a left and a right arc for each relation, so that relations can be added.
         self.output = nn.Linear(hidden, 1 + 2 * n_relations)
+        if stage.get("other_heads"):
+            self.arcs = ArcScorer(word_width)
 
     def forward(self, vectors: Tensor, tags: Tensor, words: Tensor, labels: Tensor) -> Tensor:
         """Score states for training.

@@ -1,10 +1,12 @@
 """Train the parser on the states of the static oracle."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from jiexi import batching
 from jiexi.analyser import Analyser, word_vectors
@@ -26,6 +28,7 @@ from jiexi_training.word_vectors import pretrained_words
 class _Sentence:
     rows: np.ndarray
     tags: np.ndarray
+    heads: np.ndarray  # counted from 0, with a root as its own head
     vectors: np.ndarray | None
     words: np.ndarray  # what the parser sees at each step, and should do
     labels: np.ndarray
@@ -60,7 +63,7 @@ class ParserTrainer(Trainer):
         chosen, pretrained = pretrained_words(job, hasher, chosen, config.embedding_width)
         vocabulary = Vocabulary(chosen)
         encoder = job.earlier["cut"].config["encoder"] if config.reduced_width else None
-        stage = {
+        stage: dict[str, Any] = {
             "kind": "parser",
             "tags": tags,
             "relations": relations,
@@ -69,6 +72,7 @@ class ParserTrainer(Trainer):
             "contextual": bool(config.lstm_layers),
             "vector_width": encoder["width"] if encoder else 0,
             "n_rows": len(vocabulary),
+            **({"other_heads": {"arcs": []}} if job.recipe.arc_loss else {}),
             "network": as_json(config),
         }
         self.model = Model(stage, {"folds": folds, "keys": chosen})
@@ -85,7 +89,7 @@ class ParserTrainer(Trainer):
         return len(item.rows)
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
-        network = self.model.network
+        network, recipe = self.model.network, self.job.recipe
 
         def joined(name: str) -> np.ndarray:
             return np.concatenate([getattr(sentence, name) for sentence in batch.items])
@@ -93,13 +97,20 @@ class ParserTrainer(Trainer):
         lengths = np.array([len(sentence.rows) for sentence in batch.items])
         words = joined("words").astype(np.int64)
         words += 2 + (lengths.cumsum() - lengths).repeat(2 * lengths - 2)[:, None] * (words >= 0)
-        rows, tags = network.tensor(self._drop(joined("rows"), rng)), network.tensor(joined("tags"))
+        rows, tags = network.tensor(self._drop(joined("rows"), rng)), joined("tags")
+        if recipe.tag_noise:
+            tags = np.where(rng.random(len(tags)) < recipe.tag_noise, rng.permutation(tags), tags)
+        tags = network.tensor(tags)
         encoded = [network.tensor(joined("vectors")).float()] if self.config.reduced_width else []
         vectors = network.vectors(network.tensor(lengths), rows, tags, *encoded)
         scores = network(
             vectors, tags, network.tensor(words), network.tensor(joined("labels")).long()
         )
-        return torch.nn.functional.cross_entropy(scores, network.tensor(joined("actions")))
+        loss = cross_entropy(scores, network.tensor(joined("actions")))
+        if recipe.arc_loss:
+            arcs = network.arcs(vectors, network.tensor(lengths))
+            loss = loss + recipe.arc_loss * cross_entropy(arcs, network.tensor(joined("heads")))
+        return loss
 
     def _check(self, examples: list[Example]) -> None:
         job, config = self.job, self.config
@@ -113,6 +124,8 @@ class ParserTrainer(Trainer):
             raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
         if not config.lstm_layers and (config.templates != ("word",) or config.reduced_width):
             raise job.fail("other templates than 'word', and reduced_width, need lstm_layers")
+        if job.recipe.arc_loss and not config.lstm_layers:
+            raise job.fail("arc_loss needs lstm_layers")
         cut = job.earlier.get("cut")
         if config.reduced_width and not (cut and cut.config.get("encoder")):
             raise job.fail("reduced_width needs an earlier cut stage with an encoder")
@@ -140,6 +153,10 @@ class ParserTrainer(Trainer):
         columns = [
             np.split(rows, word_cuts),
             np.split(tag_ids, word_cuts),
+            [
+                np.array([(h or i) - 1 for i, h in enumerate(e.heads or [], 1)])
+                for e in layout.examples
+            ],
             [None] * len(actions) if vectors is None else np.split(vectors, word_cuts),
             *(
                 np.split(a, step_cuts)

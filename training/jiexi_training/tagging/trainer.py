@@ -9,6 +9,7 @@ from jiexi.tagging.lexicon import WORD_LENGTHS
 from jiexi_training.corpus import Example
 from jiexi_training.folding import script_folds
 from jiexi_training.layout import Layout
+from jiexi_training.tagging.phrases import transplant
 from jiexi_training.trainer import Job, Trainer, extended
 from jiexi_training.vocabulary import NO_KEYS, choose_keys
 
@@ -20,6 +21,11 @@ class TaggingTrainer(Trainer):
             [part for example in job.data.examples(source.corpus) for part in example.sentences()]
             for source in job.recipe.train
         ]
+        if job.recipe.phrase_tags:
+            if job.recipe.train[0].head != "main":
+                raise job.fail("with phrase_tags, the first corpus must be for the head 'main'")
+            phrases = job.recipe.phrase_tags, job.recipe.phrase_copies
+            self.sources[0] += transplant(self.examples_of("main"), *phrases)
         self.inherited = job.init.arrays if job.init else {}
         self.arrays = {"folds": self.inherited["folds"] if job.init else script_folds()}
         self.hasher = Hasher(self.arrays["folds"])
