@@ -49,15 +49,22 @@ def write(path: Path, model: Model, table: np.ndarray, scale: np.ndarray) -> Non
     onnx.save(_graph(model.network, scale), path)
     spec: GraphSpec = model.network.graphs()["network"]
     graph = integer_network(table, OnnxGraph(path, Hardware(threads=1)))
-    if n_tags := len(model.config["tags"]):
-        step = _tag_head(model.network)[2]
-        compare(lambda rows: [graph(rows)[0][:, :n_tags] * step], path.name, spec, QUANTIZED)
-    else:
-        limit = 127.5 * SCORE_STEP
-        clipped = replace(
-            spec, function=lambda rows: model.network(rows)[:, 0].clamp(-limit, limit)
-        )
-        compare(graph, path.name, clipped, QUANTIZED)
+    n_tags, limit = len(model.config["tags"]), 127.5 * SCORE_STEP
+    step = _tag_head(model.network)[2] if n_tags else 1
+
+    def found(rows: np.ndarray) -> list[np.ndarray]:
+        scores = graph(rows)[0]
+        return [_centred(scores[:, :n_tags] * step) if n_tags else scores]
+
+    def expected(rows: torch.Tensor) -> torch.Tensor:
+        scores = model.network(rows)
+        return _centred(scores) if n_tags else scores[:, 0].clamp(-limit, limit)
+
+    compare(found, path.name, replace(spec, function=expected), QUANTIZED)
+
+
+def _centred(scores: Any) -> Any:
+    return scores - scores.mean(1)[:, None]
 
 
 def locate(table: np.ndarray, path: Path) -> dict[str, Any]:
@@ -69,9 +76,12 @@ def locate(table: np.ndarray, path: Path) -> dict[str, Any]:
 def _tag_head(network: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The last layer's int8 weights and int32 bias, and the score that one unit stands for."""
     head = network.heads["main"]
-    weights, scale = round_weights(_array(head.weight).T, (0, 1), SEVEN_BITS)
+    weight = _array(head.weight)
+    # Moving every tag's score alike changes no choice, and leaves a smaller range to round.
+    weight = weight - (weight.max(0) + weight.min(0)) / 2
+    weights, scale = round_weights(weight.T, (0, 1), SEVEN_BITS)
     step = (scale * _ACTIVATIONS[0]).reshape(())
-    return weights, np.round(_array(head.bias) / step).astype(np.int32), step
+    return weights, _in_units(_array(head.bias), step), step
 
 
 def _graph(network: Any, table_step: np.ndarray) -> onnx.ModelProto:
@@ -87,7 +97,7 @@ def _graph(network: Any, table_step: np.ndarray) -> onnx.ModelProto:
 
     def convolve(weight: np.ndarray, bias: np.ndarray, given: _Coding, wanted: _Coding) -> None:
         weights, scales = round_weights(weight, (1, 2), SEVEN_BITS)  # [out, in, window]
-        units = np.round(bias / (given[0] * scales.ravel())).clip(-(2**30), 2**30).astype(np.int32)
+        units = _in_units(bias, given[0] * scales.ravel())
         then("QLinearConv", *given, weights, scales.ravel(), np.int8(0), *wanted, units)
 
     then("Transpose", perm=[0, 2, 1])  # ONNX Runtime cancels the two transposes
@@ -116,6 +126,10 @@ def _graph(network: Any, table_step: np.ndarray) -> onnx.ModelProto:
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
     )
+
+
+def _in_units(bias: np.ndarray, step: np.ndarray) -> np.ndarray:
+    return np.round(bias / step).clip(-(2**30), 2**30).astype(np.int32)
 
 
 def _array(parameter: torch.Tensor) -> np.ndarray:
