@@ -29,11 +29,13 @@ jiexi label "$data"/raw-zh-open/{wiki,news}*.xz --chars 1300000 \
     -m runs/zh-ud-bert-bundle -o $labelled/wiki.ud.conllu \
     -m runs/names-bert-bundle -o $labelled/wiki.names.conllu \
     -m runs/zh-ud-open-bert-bundle -o $labelled/wiki.open.conllu
+jiexi label "$data"/raw-zh-*/*.xz \
+    --chars 2200000 --phrases -m runs/zh-bert-bundle -o $labelled/phrases.pku.conllu
 make zh-mid
 jiexi label "$data"/raw-zh-*/*.xz \
-    --chars 12000000 --student runs/zh-plain-bundle -m runs/zh-mid-bundle -o $labelled/raw.mid.conllu
+    --chars 18000000 --student runs/zh-plain-bundle -m runs/zh-mid-bundle -o $labelled/raw.mid.conllu
 
 # The small models. zh comes first: zh-ud copies its names stage, and zh-relations reads its words.
-for name in zh zh-ud zh-ud-open en-relations zh-relations; do
+for name in zh zh-tiny zh-ud zh-ud-open en-relations zh-relations; do
     ship $name
 done
