@@ -12,12 +12,15 @@ from ltp_extension.perceptron import CWSModel
 import jiexi
 import peers
 from jiexi.files import read_lines
+from jiexi_export.bundle import export
+from jiexi_export.edge import DEFAULT_ROWS
 from jiexi_training.corpus import Example
 from jiexi_training.data import Data
 from jiexi_training.metrics import word_f1
 from jiexi_training.recipe import read_recipe
 from measure import fastest, in_new_process, table
 
+EDGE = Path("runs/zh-tiny-edge")
 CHART = Path(__file__).parent.parent / "docs/images/accuracy-speed.svg"
 
 
@@ -57,9 +60,12 @@ def mixed_lines(n_lines: int) -> list[str]:
 def run(data: Path) -> None:
     lines, nlp = pku_lines(data), jiexi.load(threads=1)
     n_chars, shorts = sum(map(len, lines)), [line[:30] for line in lines if len(line) >= 30][:500]
+    export("zh-tiny", EDGE, edge_rows=DEFAULT_ROWS)
+    tiny = jiexi.load(EDGE, threads=1)
     ltp_path = peers.ltp_model(data)
     tools: dict[str, tuple[Callable, str]] = {
         "jiexi cut": (nlp.cut, "import jiexi; jiexi.cut(text)"),
+        "zh-tiny cut": (tiny.cut, f"import jiexi; jiexi.load({str(EDGE)!r}).cut(text)"),
         "rjieba": (rjieba.cut, "import rjieba; rjieba.cut(text)"),
         "LTP perceptron": (
             CWSModel.load(str(ltp_path)).predict,
@@ -70,7 +76,11 @@ def run(data: Path) -> None:
         "jiexi tag": (nlp.tag, "import jiexi; jiexi.tag(text)"),
         "jieba.posseg": (jieba.posseg.lcut, "import jieba.posseg; jieba.posseg.lcut(text)"),
     }
-    batches = {"jiexi cut": nlp.cut_batch, "jiexi tag": nlp.tag_batch}
+    batches = {
+        "jiexi cut": nlp.cut_batch,
+        "zh-tiny cut": tiny.cut_batch,
+        "jiexi tag": nlp.tag_batch,
+    }
     for name, (call, _) in tools.items():
         call(lines[0])
         batches.setdefault(name, lambda texts, call=call: list(map(call, texts)))
@@ -80,7 +90,7 @@ def run(data: Path) -> None:
     gold = [corpora.examples(name) for name in ("pku-test", "novel-test", "medical-test")]
     scores = {
         name: [_f1(batches[name], examples) for examples in gold]
-        for name in ("jiexi cut", "rjieba", "LTP perceptron", "jieba")
+        for name in ("jiexi cut", "zh-tiny cut", "rjieba", "LTP perceptron", "jieba")
     }
 
     def rows() -> Iterator[list[object]]:
@@ -108,13 +118,13 @@ def _draw(points: dict[str, tuple[float, float]]) -> None:
 
     figure, axes = pyplot.subplots(figsize=(6, 2.8), layout="constrained")
     for name, (speed, f1) in points.items():
-        colour = "#c33" if name.startswith("jiexi") else "#456"
+        colour = "#c33" if name.endswith(" cut") else "#456"
         axes.scatter(speed / 1e6, f1, color=colour)
-        label = name.removesuffix(" cut")
+        label = name.removesuffix(" cut").replace("zh-tiny", "jiexi zh-tiny")
         axes.annotate(
             label, (speed / 1e6, f1), (0, 7), textcoords="offset points", ha="center", color=colour
         )
     axes.set(xlabel="million characters a second, one thread", ylabel="word F1, SIGHAN PKU")
-    axes.set(xlim=(0, None), ylim=(80, 99), yticks=[80, 85, 90, 95])
+    axes.set(xlim=(0, 1.1 * max(points.values())[0] / 1e6), ylim=(80, 99), yticks=[80, 85, 90, 95])
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(CHART, metadata={"Date": None})

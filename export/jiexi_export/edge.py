@@ -12,7 +12,7 @@ from jiexi.tagging.features import FIRST_ROW
 from jiexi_training.model import Model
 
 OPERATORS = "required_operators.config"
-DEFAULT_ROWS = 100_000
+DEFAULT_ROWS = 140_000
 
 
 def prune(model: Model, n_rows: int) -> Model:

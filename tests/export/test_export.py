@@ -20,7 +20,7 @@ from jiexi_training.restore import restore
 
 OLD = FIXTURES / "format-1"
 TEXTS = odd_texts(40)
-SMALL = ["zh", "zh-ud", "en-relations", "zh-relations"]
+SMALL = ["zh", "zh-tiny", "zh-ud", "en-relations", "zh-relations"]
 
 
 def test_a_float_bundle_loads_back_exactly(bert_model, tmp_path):
@@ -90,6 +90,12 @@ def test_an_edge_bundle(run, tmp_path):
     assert nlp.cut("我们今天去图书馆") == ["我们", "今天", "去", "图书馆"]
 
 
+def test_the_tiny_edge_bundle(run, tmp_path):
+    assert run("export", "zh-tiny", "--target", "edge", "-o", tmp_path)[0] == 0
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 500_000
+    assert jiexi.load(tmp_path).cut_batch(TEXTS) == jiexi.load("zh-tiny").cut_batch(TEXTS)
+
+
 def test_format_1_still_opens(tmp_path):
     expected = json.loads((OLD / "expected.json").read_text("utf-8"))
     export(OLD / "checkpoint", tmp_path / "from-checkpoint", data_folders=[FIXTURES])
@@ -104,14 +110,21 @@ def test_graphs_run_under_onnxruntime_web(name, tmp_path):
     """Needs Node, with NODE_PATH set to a node_modules that holds onnxruntime-web."""
     bundle, calls = Bundle(name), []
     for task, stage in bundle.stages(Hardware()).items():
-        for graph, spec in restore(bundle, task).network.graphs().items():
-            inputs = [tensor.numpy() for tensor in spec.sample(9)]
+        network = restore(bundle, task).network
+        samples = {
+            graph: {key: t.numpy() for key, t in zip(spec.inputs, spec.sample(9), strict=True)}
+            for graph, spec in network.graphs().items()
+        }
+        if "integer" in stage.graphs:
+            embedded = np.random.default_rng(0).integers(100, 156, (1, 40, network.in_width))
+            samples["integer"] = {"embedded": embedded.astype(np.uint8)}
+        for graph, inputs in samples.items():
             feeds = {
                 key: [array.dtype.name, array.ravel().tolist(), array.shape]
-                for key, array in zip(spec.inputs, inputs, strict=True)
+                for key, array in inputs.items()
             }
             path = os.fspath(bundle.folder / f"{task}.{graph}.onnx")
-            calls.append(({"path": path, "feeds": feeds}, stage.graphs[graph](*inputs)))
+            calls.append(({"path": path, "feeds": feeds}, stage.graphs[graph](*inputs.values())))
     script = Path(__file__).with_name("run_in_wasm.cjs")
     asked = json.dumps([call for call, _ in calls]).encode()
     answers = json.loads(
