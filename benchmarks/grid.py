@@ -40,7 +40,7 @@ def workloads(data: Path, n_chars: int) -> dict[str, list[str]]:
 def write_dictionary(data: Path, folder: str) -> Path:
     """A fifth of the MSR training words of 3 to 8 characters, each with a tag."""
     known = read_lines(data / "sighan2005/msr_training_words.utf8.xz")
-    entries = [word for word in known if 2 < len(word) < 9][::5]
+    entries = [word for word in known if 2 < len(word) < 9 and word.isalpha()][::5]
     (path := Path(folder, "words")).write_text("".join(f"{w} 9 n\n" for w in entries), "utf-8")
     return path
 

@@ -33,6 +33,8 @@ def _files(lines: list[str], folder: Path) -> Rows:
     yield ["its peak memory on 10 MB", runs[10, 1][1], "MB"]
     yield ["its peak memory on 100 MB", runs[100, 1][1], "MB"]
     yield ["`--jobs 2` against one job", runs[100, 2][0] / runs[100, 1][0], "x"]
+    one, two = (command("tag", folder / "in", *options[:-1], jobs)[0] for jobs in (1, 2))
+    yield ["the same for `jiexi tag`", one / two, "x"]
 
 
 def _dictionary(lines: list[str], folder: Path) -> Rows:

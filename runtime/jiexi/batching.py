@@ -18,6 +18,10 @@ _Item = TypeVar("_Item")
 _TEXT_OVERHEAD = 4  # about a margin, so that even empty texts fill a batch
 _PROBE = 4 * LONGEST_ENTRY
 
+# Until glibc has freed one large block, it hands each batch's memory back to the system, and the
+# page faults of taking it again cost a tenth of the time. This block is never touched.
+np.empty(8 << 20, np.uint8)
+
 
 def check_text(text: object) -> None:
     if not isinstance(text, str):
