@@ -103,7 +103,7 @@ def command_seconds(task: str, texts: list[str], words: Path | None) -> float:
                 lines = [json.dumps(dict(zip(keys, _pair(line), strict=True))) for line in lines]
             (path := Path(folder, "in")).write_text("\n".join(lines), "utf-8")
             arguments = task, path, "--threads", 1, "-o", Path(folder, "out"), *options
-            times.append(command(*arguments, repeats=2)[0])
+            times.append(command(*arguments, repeats=3)[0])
     return times[1] - times[0]
 
 

@@ -1,6 +1,5 @@
 """How the time of each cell of the grid grows with ten times the input."""
 
-import gc
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -21,9 +20,8 @@ def _growth(call: Callable[[list[str]], object], kind: str, texts: list[str]) ->
     """
     small, large = _enlarged(kind, texts, 1), _enlarged(kind, texts, 10)
     call(small)
-    gc.collect()
     sides = {"small": lambda: [call(small) for _ in range(10)], "large": lambda: call(large)}
-    times = fastest(sides, 0.5, at_least=3)
+    times = fastest(sides, 0.5, at_least=3, collect=True)
     return 10 * times["large"] / times["small"]
 
 

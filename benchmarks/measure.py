@@ -1,5 +1,6 @@
 """Timing, memory and tables, shared by the benchmarks."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -8,11 +9,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
 def fastest(
-    calls: Mapping[str, Callable[[], object]], seconds: float = 1.0, *, at_least: int = 1
+    calls: Mapping[str, Callable[[], object]],
+    seconds: float = 1.0,
+    *,
+    at_least: int = 1,
+    collect: bool = False,
 ) -> dict[str, float]:
     """Each call's best time. They take turns, so a busy moment cannot favour one.
 
     A call stops being repeated once it has run for `seconds` in all, and `at_least` times.
+    With `collect`, each starts after a full garbage collection, and so meets the next one as late.
     """
     times: dict[str, list[float]] = {name: [] for name in calls}
     while due := [
@@ -21,6 +27,8 @@ def fastest(
         if len(own) < at_least or (sum(own) < seconds and len(own) < 15)
     ]:
         for name in due:
+            if collect:
+                gc.collect()
             start = time.perf_counter()
             result = calls[name]()
             times[name].append(time.perf_counter() - start)

@@ -99,7 +99,7 @@ class Pipeline:
 
     def __call__(self, text: str, *, tasks: Collection[str] | None = None) -> Doc:
         """Everything the model can give, unless `tasks` asks for less."""
-        return self._docs([text], self._wanted(tasks))[0]
+        return next(self._docs([text], self._wanted(tasks)))
 
     def pipe(self, texts: Iterable[str], *, tasks: Collection[str] | None = None) -> Iterator[Doc]:
         """A Doc for each text, in order. Texts are read lazily, one batch ahead."""
@@ -183,12 +183,14 @@ class Pipeline:
     def _pieces(self, texts: Iterable[str]) -> batching.Pieces:
         return batching.Pieces(batching.checked_list(texts), self._analyser)
 
-    def _docs(self, texts: list[str], tasks: set[str]) -> list[Doc]:
+    def _docs(self, texts: list[str], tasks: set[str]) -> Iterator[Doc]:
+        """Made one at a time: a Doc that its reader drops then dies young, which is cheap."""
         columns = self._pieces(texts).analyse(tasks)
         owns = starmap(slice, pairwise(columns.offsets.tolist()))
-        docs = list(map(Doc, texts, repeat(columns), owns, repeat(self._finder)))
+        docs: Iterator[Doc] = map(Doc, texts, repeat(columns), owns, repeat(self._finder))
         if "entities" in tasks and self._finder:
-            self._finder.annotate(docs)
+            self._finder.annotate(named := list(docs))
+            return iter(named)
         return docs
 
     def _word_strings(self, words: Words) -> list[str]:

@@ -77,7 +77,7 @@ class _Renderer:
             if writes == "text":
                 lines.append("\t".join(map(_describe, relations)) + "\n")
                 continue
-            result = {"relations": [dataclasses.asdict(relation) for relation in relations]}
+            result = {"relations": list(map(vars, relations))}
             if index in records:
                 lines.append(extend_record(chunk, index, records[index], result, self.args.into))
             elif self.reads == "text":

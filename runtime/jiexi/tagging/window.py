@@ -10,7 +10,8 @@ from jiexi.tagging.features import Hasher, Vocabulary, spread
 from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
 from jiexi.text.batch import Batch
 
-_BLOCK = 4096  # rows a graph call: enough to hide its overhead, few enough to stay in the cache
+# Rows a graph call: enough to hide its overhead, few enough to stay in the cache.
+_FLOAT_BLOCK, _INTEGER_BLOCK = 2048, 8192
 SCORE_STEP = 1 / 8  # an integer graph gives a gap's log-odds as a byte, in steps of this size
 _LOG_ODDS = (np.arange(256, dtype=np.float32) - 127.5) * SCORE_STEP
 
@@ -30,13 +31,14 @@ def integer_network(table: np.ndarray, graph: Graph) -> Graph:
 class _Window:
     def __init__(self, stage: Stage) -> None:
         self.tags: list[str] = stage.config["tags"]
-        self._score = stage.graphs["network"]
+        self._score, block = stage.graphs["network"], _FLOAT_BLOCK
         if "table" in stage.arrays:
             self._score = integer_network(stage.arrays["table"], stage.graphs["integer"])
+            block = _INTEGER_BLOCK
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
         self._left, self._right = stage.config["reach"]
-        self._block = _BLOCK * stage.call_size
+        self._block = block * stage.call_size
 
     def _run(self, rows: np.ndarray) -> Sequence[np.ndarray]:
         """The outputs of `_score`. The first has a row for each input row with a full window."""

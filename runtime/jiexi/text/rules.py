@@ -5,6 +5,9 @@ where the model is free, or anything between to lean on it.
 """
 
 import re
+from array import array
+from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from jiexi.text import shapes as s
 
 FORCED = np.float32(np.inf)
 FORBIDDEN = np.float32(-np.inf)
+_ONE_FORBIDDEN = array("f", [-inf])
 
 _MARKS = bytes([s.EXTENDER, s.JOINER, s.KEYCAP])
 _PLAIN = bytes([s.HAN, s.SPACE, s.SYMBOL])  # no rule looks past a pair of these
@@ -31,28 +35,28 @@ _LINK_MARKS = b"-.,:@_&+#%'" + bytes([s.APOSTROPHE, s.FLAG_HALF, s.KEYCAP])
 _IS_LINK_MARK = bytes(shape in _LINK_MARKS for shape in range(256))
 _URL_REST = rb"(?:[.,;:!?'|]{0,3}(?:[%(url)s]+|\([%(url)s.,]*\)|\[[%(url)s:]*\]))" % _SHAPES
 _LINKS = re.compile(
-    rb""".(?:
-        (?<=[A-Za-z0-9]:)//REST+ (?P<url>)
-      | (?<=[Ww]{3}\.)(?=[%(alnum)s])REST+ (?P<www>)
-      | (?<=[%(alnum)s]\.)(?:com|org|net|edu|gov|cn|io|cc|me|tv|ly|co|ai|hk|tw|info|dev|app)
+    rb"""
+        : (?<=[A-Za-z0-9]:)//REST+ (?P<url>)
+      | \. (?<=[Ww]{3}\.)(?=[%(alnum)s])REST+ (?P<www>)
+      | \. (?<=[%(alnum)s]\.)(?:com|org|net|edu|gov|cn|io|cc|me|tv|ly|co|ai|hk|tw|info|dev|app)
             (?::\d+)?[/?]REST* (?P<site>)
-      | (?<=[%(alnum)s_]@)[%(alnum)s-]+(?:\.[%(alnum)s-]+)+ (?P<email>)
-      | (?<=\d\.)\d+(?:\.(?:\d[0-9A-Za-z]*|[x*](?![%(alnum)s])))+
+      | @ (?<=[%(alnum)s_]@)[%(alnum)s-]+(?:\.[%(alnum)s-]+)+ (?P<email>)
+      | \. (?<=\d\.)\d+(?:\.(?:\d[0-9A-Za-z]*|[x*](?![%(alnum)s])))+
             (?:[-+][A-Za-z][0-9A-Za-z]*(?:\.\d+)*)* (?P<version>)
-      | (?<=\d%%) (?P<percentage>)
-      | (?<=[A-Za-z]\+)\+(?![%(alnum)s]) (?P<cpp>)
-      | (?<=[CFcf]\#)(?<![%(alnum)s]..)(?![%(alnum)s]) (?P<csharp>)
-      | (?<=%(flag)s)%(flag)s (?P<flag>)
-      | (?<=%(keycap)s) (?P<keycap>)
-      | (?<=\d[.:])\d                              # 3.75, 12:30
-      | (?<=\d,)(?<!\d{4},)\d{3}(?!\d)             # 1,234
-      | (?<=[%(letter)s]\.)[a-z]                   # example.com, Node.js
-      | (?<=\d\.)(?=(?:com|org|net|cn)(?![%(alnum)s]))[a-z]
-      | (?<=[A-Z]\.)(?<![%(alnum)s]..)[A-Z](?![%(alnum)s])  # U.S.A
-      | (?<=[%(alnum)s][-%(apostrophe)s])(?<!\d.)[%(alnum)s]  # COVID-19, don't
-      | (?<=[%(alnum)s]_)_*[%(alnum)s]
-      | (?<=[A-Z]&)[A-Z]
-    )""".replace(b"REST", _URL_REST.replace(b"%", b"%%"))
+      | %% (?<=\d%%) (?P<percentage>)
+      | \+ (?<=[A-Za-z]\+)\+(?![%(alnum)s]) (?P<cpp>)
+      | \# (?<=[CFcf]\#)(?<![%(alnum)s]..)(?![%(alnum)s]) (?P<csharp>)
+      | %(flag)s %(flag)s (?P<flag>)
+      | %(keycap)s (?P<keycap>)
+      | [.:] (?<=\d.)\d                               # 3.75, 12:30
+      | , (?<=\d,)(?<!\d{4},)\d{3}(?!\d)              # 1,234
+      | \. (?<=[%(letter)s]\.)[a-z]                   # example.com, Node.js
+      | \. (?<=\d\.)(?=(?:com|org|net|cn)(?![%(alnum)s]))[a-z]
+      | \. (?<=[A-Z]\.)(?<![%(alnum)s]..)[A-Z](?![%(alnum)s])  # U.S.A
+      | [-%(apostrophe)s] (?<=[%(alnum)s].)(?<!\d.)[%(alnum)s]  # COVID-19, don't
+      | _ (?<=[%(alnum)s]_)_*[%(alnum)s]
+      | & (?<=[A-Z]&)[A-Z]
+    """.replace(b"REST", _URL_REST.replace(b"%", b"%%"))
     % _SHAPES,
     re.VERBOSE,
 )
@@ -97,18 +101,19 @@ def constraints(shapes: np.ndarray) -> np.ndarray:
         return gaps
     if s.EXTENDER in raw or s.JOINER in raw:
         _look_through_marks(shapes, gaps)
+    cells: Any = gaps.data  # a memoryview takes a few values faster than an array does
     if 0x30 in (zeroed := raw.translate(_ZERO_DIGITS)):
         for name in _NAME_END.finditer(zeroed):
-            gaps[name.end()] = FORCED
-    marks, at = raw.translate(_IS_LINK_MARK), 0
-    while (at := marks.find(1, at)) >= 0:
-        if link := _LINKS.match(raw, at):
-            _join(link, raw, gaps)
+            cells[name.end()] = inf
+    next_mark, link_at, at = raw.translate(_IS_LINK_MARK).find, _LINKS.match, 0
+    while (at := next_mark(1, at)) >= 0:
+        if link := link_at(raw, at):
+            _join(link, raw, cells)
         at = link.end() if link else at + 1
     return gaps
 
 
-def _join(link: re.Match[bytes], raw: bytes, gaps: np.ndarray) -> None:
+def _join(link: re.Match[bytes], raw: bytes, cells: Any) -> None:
     start, end = link.span()
     if kind := link.lastgroup:
         if kind == "email":
@@ -119,11 +124,11 @@ def _join(link: re.Match[bytes], raw: bytes, gaps: np.ndarray) -> None:
         if kind in ("email", "flag", "keycap"):  # these start a word
             if s.SPACE in raw[start:end] or raw[start] in b"@" + _MARKS:
                 return
-            gaps[start] = FORCED
+            cells[start] = inf
             start += 1
         if raw[end] not in _MARKS:
-            gaps[end] = FORCED
-    gaps[start:end] = FORBIDDEN
+            cells[end] = inf
+    cells[start:end] = _ONE_FORBIDDEN * (end - start)
 
 
 def _look_through_marks(shapes: np.ndarray, gaps: np.ndarray) -> None:
