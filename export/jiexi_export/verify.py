@@ -9,7 +9,7 @@ from jiexi.errors import JiexiError
 from jiexi.graph import Graph, Hardware, OnnxGraph
 from jiexi_training.model import GraphSpec
 
-# Root-mean-square error, relative to the output's own.
+# Root-mean-square error, relative to the output's own at the size where that is largest.
 EXACT, QUANTIZED = 1e-3, 0.1
 _SIZES = (1, 4, 23, 61)
 
@@ -25,23 +25,21 @@ def verify(path: Path, spec: GraphSpec, tolerance: float) -> None:
 def compare(graph: Graph, title: str, spec: GraphSpec, tolerance: float) -> None:
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.manual_seed(0)
-        for size in _SIZES:
-            inputs = spec.sample(size)
-            result = spec.function(*inputs)
-            expected = [t.numpy() for t in (result if isinstance(result, tuple) else [result])]
-            found = graph(*(tensor.numpy() for tensor in inputs))
-            for name, ours, theirs in zip(spec.outputs, found, expected, strict=True):
-                error = _relative_error(ours, theirs)
-                if not error <= tolerance:
-                    raise ExportError(
-                        f"{title} disagrees with PyTorch: at size {size}, {name} is off by "
-                        f"{error:.2%}, and {tolerance:.1%} is allowed. No bundle was written"
-                    )
+        samples = [spec.sample(size) for size in _SIZES]
+        results = [spec.function(*inputs) for inputs in samples]
+    expected = [[t.numpy() for t in (r if isinstance(r, tuple) else [r])] for r in results]
+    # Scores matter against each other, so a lone one near zero is not held to a tighter bound.
+    scales = [max(1.0, *map(_size, outputs)) for outputs in zip(*expected, strict=True)]
+    for size, inputs, own in zip(_SIZES, samples, expected, strict=True):
+        found = graph(*(tensor.numpy() for tensor in inputs))
+        for name, ours, theirs, scale in zip(spec.outputs, found, own, scales, strict=True):
+            error = _size(ours - theirs) / scale if ours.shape == theirs.shape else np.inf
+            if not error <= tolerance:
+                raise ExportError(
+                    f"{title} disagrees with PyTorch: at size {size}, {name} is off by "
+                    f"{error:.2%}, and {tolerance:.1%} is allowed. No bundle was written"
+                )
 
 
-def _relative_error(found: np.ndarray, expected: np.ndarray) -> float:
-    if found.shape != expected.shape:
-        return float("inf")
-    # Scores matter against each other, so an output near zero is not held to a tighter bound.
-    size = max(float(np.sqrt(np.square(expected).mean())), 1.0)
-    return float(np.sqrt(np.square(found - expected).mean())) / size
+def _size(values: np.ndarray) -> float:
+    return float(np.sqrt(np.square(values).mean()))

@@ -10,6 +10,7 @@ from jiexi.bundle import Bundle
 from jiexi.graph import Hardware
 from jiexi.tagging.window import integer_network
 from jiexi_export.bundle import export
+from jiexi_export.verify import ExportError
 from jiexi_training.restore import restore
 
 TEXTS = odd_texts(60)
@@ -69,3 +70,9 @@ def test_a_network_of_any_shape_learns_its_corpus_in_integers(build):
     manifest = Bundle(folder / "bundle").manifest
     assert "cut" in manifest["tables"]
     assert manifest["scores"]["tiny.conllu"]["tag_f1"] > 95
+
+
+def test_a_wrong_integer_graph_fails_the_export(tmp_path, monkeypatch):
+    monkeypatch.setattr("jiexi_export.integer._ACTIVATIONS", (np.float32(1 / 255), np.uint8(0)))
+    with pytest.raises(ExportError, match=r"cut\.integer\.onnx disagrees"):
+        export("zh-tiny", tmp_path / "bundle")
