@@ -137,12 +137,12 @@ class Analyser:
             )
             columns.deprel_names = self._parser.deprels
         columns.tags, columns.tag_names = tags, self.model_tags
-        if words.matches and self.dictionary.tags:
-            spans, own_tags = words.matches.tagged()
-            exact, indices = _as_words(spans, starts, ends)
-            tags[indices] = len(self.model_tags) + own_tags[exact]
         if self.dictionary.tags:
             columns.tag_names = (*self.model_tags, *self.dictionary.tags)
+            if words.matches:
+                spans, own_tags = words.matches.tagged()
+                exact, indices = _as_words(spans, starts, ends)
+                tags[indices] = len(self.model_tags) + own_tags[exact]
         return columns
 
 

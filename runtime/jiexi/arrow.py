@@ -8,7 +8,7 @@ import numpy as np
 from jiexi.columns import Columns
 from jiexi.errors import missing_extra
 from jiexi.pipeline import Pipeline
-from jiexi.text.batch import code_points
+from jiexi.text.batch import code_points, totals
 
 try:
     import pyarrow as pa
@@ -57,7 +57,7 @@ def _words(texts: list[str], columns: Columns) -> pa.Array:
     for limit in (0x80, 0x800, 0x10000):
         sizes[1:] += codes >= limit
     byte_offsets = sizes.cumsum(dtype=np.int64) - 1
-    shifts = np.cumsum([0, *map(len, texts)])[:-1].repeat(np.diff(columns.offsets))
+    shifts = totals(texts, 0)[:-1].repeat(np.diff(columns.offsets))
     edges = np.append(np.stack([columns.starts + shifts, columns.ends + shifts], 1), len(codes))
     buffers = pa.py_buffer(byte_offsets[edges]), pa.py_buffer(joined.encode())
     pieces = pa.LargeStringArray.from_buffers(len(edges) - 1, *buffers)

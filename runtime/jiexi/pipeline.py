@@ -15,6 +15,7 @@ from jiexi.doc import Doc
 from jiexi.errors import ModelError
 from jiexi.tagging.entities import EntityFinder
 from jiexi.tagging.search import Found, search
+from jiexi.text.batch import totals
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import EntryReader, Source
 
@@ -137,7 +138,7 @@ class Pipeline:
             own_ids = None if ids is None else np.concatenate(ids[run])
             words = self._analyser.accept(texts[run], spans[run], own_ids)
             parts.append(self._analyser.annotate(words, wanted))
-        shifts = np.cumsum([0] + [len(text) + 1 for text in texts[:-1]]).tolist()
+        shifts = totals(texts, 1)[:-1].tolist()
         columns = Columns.concatenate(parts).join_texts(shifts, [0, len(texts)])
         doc = Doc("\n".join(texts), columns, slice(0, len(columns.starts)), self._finder)
         if "entities" in wanted and self._finder:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from jiexi.text.batch import Batch
+from jiexi.text.rules import constraints
 from jiexi.text.shapes import SPACE
 from jiexi_training.corpus import Example
 
@@ -37,6 +38,13 @@ class Layout:
         return np.diff(
             self.visible.searchsorted(self.starts[self.firsts[:-1]]), append=len(self.visible)
         )
+
+    def free_gaps(self) -> tuple[np.ndarray, np.ndarray]:
+        """The gaps that the rules leave to a model, and 1.0 for each that is a boundary."""
+        free = (constraints(self.shapes) == 0).nonzero()[0]
+        gold = np.zeros(len(self.codes), np.float32)
+        gold[self.starts] = 1
+        return free, gold[free]
 
     def tag_ids(self, tags: Sequence[str]) -> np.ndarray:
         """[n_words], all zero where there is no tag set."""

@@ -41,7 +41,7 @@ def choose_sentences(
     """
     rng, seen = random.Random(0), set[str]()
     pools = [_read(path, encoding, seen, clauses=phrases) for path in files]
-    novelties = _novelties(pools) if phrases else []
+    novelties = _novelties(pools) if phrases and n_chars else []
     roots = [sum(map(len, pool)) ** 0.5 for pool in pools]
     chosen = []
     for index, (pool, root) in enumerate(zip(pools, roots, strict=True)):

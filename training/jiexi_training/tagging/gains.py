@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jiexi.text.rules import constraints
 from jiexi_training.layout import Layout
 
 _PRIOR = 1.0  # the weight that pulls a rare n-gram's step towards zero
@@ -18,10 +17,8 @@ def boundary_gains(layout: Layout, keys: np.ndarray, orders: Sequence[int]) -> l
     and each gap that it touches. The gain is how far those steps lower the loss, as in boosting.
     So a rare idiom that its characters would split outranks a common n-gram that tells nothing new.
     """
-    free = (constraints(layout.shapes) == 0).nonzero()[0]  # the rules decide the others
-    gold = np.zeros(len(keys), np.float32)
-    gold[layout.starts] = 1
-    gold, logits = gold[free], np.zeros(len(free), np.float32)
+    free, gold = layout.free_gaps()
+    logits = np.zeros(len(free), np.float32)
     gains = []
     for column, order in zip(keys.T, orders, strict=True):
         distinct, ids = np.unique(column, return_inverse=True)

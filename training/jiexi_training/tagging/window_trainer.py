@@ -8,7 +8,6 @@ from torch.nn import functional
 from jiexi.tagging.features import WORD_TEMPLATES, Vocabulary, spread
 from jiexi.tagging.window import margin_for
 from jiexi.text.batch import code_points
-from jiexi.text.rules import constraints
 from jiexi_training import unlabelled
 from jiexi_training.corpus import Example
 from jiexi_training.layout import Layout
@@ -79,13 +78,11 @@ class WindowTrainer(TaggingTrainer):
             return functional.cross_entropy(scores, network.tensor(layout.tag_ids(tags)))
         output = network(network.tensor(rows), batch.head)
         if config.output == "gaps":
-            gold = np.zeros(len(rows), np.float32)
-            gold[layout.starts] = 1
-            free = (constraints(layout.shapes) == 0).nonzero()[0]  # the rules decide the others
+            free, gold = layout.free_gaps()
             scores = output[network.tensor(free - left), 0]
             weight = scores.new_tensor(self.job.recipe.boundary_weight)
             total = functional.binary_cross_entropy_with_logits(
-                scores, network.tensor(gold[free]), reduction="sum", pos_weight=weight
+                scores, network.tensor(gold), reduction="sum", pos_weight=weight
             )
             return total / len(rows)
         scores = output[0].index_select(0, network.tensor(layout.visible - left))
