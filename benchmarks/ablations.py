@@ -11,13 +11,13 @@ from pathlib import Path
 import torch
 
 import jiexi
-from jiexi.bundle import Bundle
+from jiexi.bundle.loading import Bundle
 from jiexi.relations.examples import Pair, from_markers
 from jiexi_export.bundle import export
-from jiexi_training.data import Data
-from jiexi_training.loop import train
-from jiexi_training.recipe import read_recipe
-from jiexi_training.relations.metrics import label_table, summarise
+from jiexi_training.corpora.data import Data
+from jiexi_training.fitting.loop import train
+from jiexi_training.fitting.recipe import read_recipe
+from jiexi_training.scoring.relations import label_table, summarise
 from measure import table
 
 RUNS = Path("runs/ablations")

@@ -11,12 +11,12 @@ from pathlib import Path
 import torch
 
 import jiexi
-from jiexi.bundle import Bundle
-from jiexi.graph import Hardware
-from jiexi_training.bert.encoder import Encoder
-from jiexi_training.data import Data
-from jiexi_training.recipe import read_recipe
-from jiexi_training.restore import restore
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.loading import Bundle
+from jiexi_training.corpora.data import Data
+from jiexi_training.features.encoder import Encoder
+from jiexi_training.fitting.recipe import read_recipe
+from jiexi_training.fitting.restore import restore
 from measure import fastest, in_new_process, table
 from tagging import pku_lines
 

@@ -15,7 +15,7 @@ import jiexi
 import peers
 from eager import eager_relations
 from jiexi.compat import jieba as layer
-from jiexi.files import read_lines
+from jiexi.text.files import read_lines
 from measure import command, fastest, table
 from tagging import mixed_lines
 

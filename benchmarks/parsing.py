@@ -4,8 +4,8 @@ from pathlib import Path
 
 import jiexi
 import peers
-from jiexi.files import read_lines
-from jiexi_training.corpus import read_corpus
+from jiexi.text.files import read_lines
+from jiexi_training.corpora.readers import read_corpus
 from measure import fastest, in_new_process, table
 
 CHEN = Path("runs/chen2014-bundle")

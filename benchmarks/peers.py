@@ -7,8 +7,8 @@ from typing import Any
 
 import jieba
 
-from jiexi.files import read_lines
-from jiexi_training.corpus import read_corpus, take_part
+from jiexi.text.files import read_lines
+from jiexi_training.corpora.readers import read_corpus, take_part
 
 MODELS = Path("runs/peers")
 

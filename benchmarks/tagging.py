@@ -11,13 +11,13 @@ from ltp_extension.perceptron import CWSModel
 
 import jiexi
 import peers
-from jiexi.files import read_lines
+from jiexi.text.files import read_lines
 from jiexi_export.bundle import export
 from jiexi_export.edge import DEFAULT_ROWS
-from jiexi_training.corpus import Example
-from jiexi_training.data import Data
-from jiexi_training.metrics import word_f1
-from jiexi_training.recipe import read_recipe
+from jiexi_training.corpora.data import Data
+from jiexi_training.corpora.readers import Example
+from jiexi_training.fitting.recipe import read_recipe
+from jiexi_training.scoring.metrics import word_f1
 from measure import fastest, in_new_process, table
 
 EDGE = Path("runs/zh-tiny-edge")

@@ -7,7 +7,7 @@ import jiexi
 from helpers import FIXTURES, TREEBANK, recipe, stage
 from jiexi.cli import main
 from jiexi_export.bundle import export
-from jiexi_training.loop import train
+from jiexi_training.fitting.loop import train
 
 torch.set_num_threads(1)
 
@@ -15,6 +15,13 @@ torch.set_num_threads(1)
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     os.environ["JIEXI_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def _one_thread():
+    """`jiexi train` takes every core, and on a busy machine its threads then wait on each other."""
+    yield
+    torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from jiexi_training.recipe import make_recipe
+from jiexi_training.fitting.recipe import make_recipe
 
 FIXTURES = Path(__file__).with_name("fixtures")
 TREEBANK = FIXTURES / "tiny.conllu"

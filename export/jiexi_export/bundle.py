@@ -13,22 +13,22 @@ import torch
 from torch import nn
 
 import jiexi
-from jiexi.bundle import FORMAT_VERSION, MANIFEST, Bundle, checksum
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.loading import FORMAT_VERSION, MANIFEST, Bundle, checksum
 from jiexi.errors import InputError
-from jiexi.files import StrPath
-from jiexi.graph import Hardware
+from jiexi.text.files import StrPath
 from jiexi_export import edge, integer
 from jiexi_export.card import model_card
 from jiexi_export.quantize import quantize
 from jiexi_export.trace import trace
 from jiexi_export.verify import EXACT, QUANTIZED, verify
-from jiexi_training import checkpoint as checkpoints
-from jiexi_training.bert.encoder import Encoder
-from jiexi_training.data import Data
-from jiexi_training.evaluation import score_corpus
-from jiexi_training.model import GraphSpec, Model, Network
-from jiexi_training.provenance import data_terms
-from jiexi_training.restore import restore
+from jiexi_training.corpora.data import Data
+from jiexi_training.features.encoder import Encoder
+from jiexi_training.fitting import checkpoint as checkpoints
+from jiexi_training.fitting.provenance import data_terms
+from jiexi_training.fitting.restore import restore
+from jiexi_training.scoring.evaluation import score_corpus
+from jiexi_training.systems.model import GraphSpec, Model, Network
 
 _ENCODER_TOLERANCE = 0.25  # its activations are rounded too, and random pieces are its worst case
 

@@ -8,8 +8,8 @@ import onnx
 import onnxruntime
 import torch
 
-from jiexi.tagging.features import FIRST_ROW
-from jiexi_training.model import Model
+from jiexi.features.vocabulary import FIRST_ROW
+from jiexi_training.systems.model import Model
 
 OPERATORS = "required_operators.config"
 DEFAULT_ROWS = 140_000

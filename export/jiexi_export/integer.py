@@ -13,13 +13,14 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from jiexi.graph import Hardware, OnnxGraph
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.sessions import OnnxGraph
 from jiexi.tagging.window import SCORE_STEP, integer_network
 from jiexi_export.quantize import SEVEN_BITS, round_weights
 from jiexi_export.trace import IR_VERSION, OPSET
 from jiexi_export.verify import QUANTIZED, compare
-from jiexi_training.model import GraphSpec, Model
-from jiexi_training.restore import SCALE
+from jiexi_training.fitting.restore import SCALE
+from jiexi_training.systems.model import GraphSpec, Model
 
 _TABLE = "embedding.weight"
 _Coding = tuple[Any, np.uint8]  # what one step of a byte is worth, and the byte that stands for 0

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from jiexi_training.restore import SCALE
+from jiexi_training.fitting.restore import SCALE
 
 SEVEN_BITS = 63  # AVX2 adds pairs of 8-bit products in 16 bits, which would saturate
 _SMALLEST = 4096  # fewer weights than this are not worth their rounding

@@ -7,7 +7,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from jiexi_training.model import GraphSpec
+from jiexi_training.systems.model import GraphSpec
 
 OPSET, IR_VERSION = 17, 8  # what ONNX Runtime has read since 1.13
 

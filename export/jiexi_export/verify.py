@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.sessions import Graph, OnnxGraph
 from jiexi.errors import JiexiError
-from jiexi.graph import Graph, Hardware, OnnxGraph
-from jiexi_training.model import GraphSpec
+from jiexi_training.systems.model import GraphSpec
 
 # Root-mean-square error, relative to the output's own at the size where that is largest.
 EXACT, QUANTIZED = 1e-3, 0.1

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from functools import cache
 
-from jiexi.bundle import Bundle
-from jiexi.columns import Columns
-from jiexi.doc import Doc, Entity, Sentence, Token
+from jiexi.bundle.hardware import Hardware, Provider
+from jiexi.bundle.loading import Bundle
+from jiexi.document.columns import Columns
+from jiexi.document.doc import Doc, Entity
+from jiexi.document.tokens import Sentence, Token
 from jiexi.errors import InputError, JiexiError, ModelError
-from jiexi.files import StrPath
-from jiexi.graph import Hardware, Provider
-from jiexi.pipeline import Pipeline
+from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.classifier import Relation, RelationClassifier
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import Source
+from jiexi.text.files import StrPath
 
 __version__ = "0.1.0"
 __all__ = [

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from jiexi.columns import Columns
+from jiexi.document.columns import Columns
 from jiexi.errors import missing_extra
-from jiexi.pipeline import Pipeline
+from jiexi.pipeline.pipeline import Pipeline
 from jiexi.text.batch import code_points, totals
 
 try:

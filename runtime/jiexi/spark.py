@@ -7,9 +7,9 @@ from typing import Any
 
 import jiexi
 from jiexi.errors import missing_extra
-from jiexi.files import StrPath, read_lines
-from jiexi.pipeline import Pipeline
+from jiexi.pipeline.pipeline import Pipeline
 from jiexi.text.entries import Source
+from jiexi.text.files import StrPath, read_lines
 
 try:
     import pyarrow as pa

@@ -10,13 +10,13 @@ import torch
 
 import jiexi
 from helpers import FIXTURES, odd_texts
-from jiexi.bundle import Bundle
-from jiexi.graph import Hardware
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.loading import Bundle
 from jiexi_export import bundle as exporting
 from jiexi_export.bundle import export
 from jiexi_export.verify import ExportError
-from jiexi_training.checkpoint import Checkpoint
-from jiexi_training.restore import restore
+from jiexi_training.fitting.checkpoint import Checkpoint
+from jiexi_training.fitting.restore import restore
 
 OLD = FIXTURES / "format-1"
 TEXTS = odd_texts(40)

@@ -6,12 +6,12 @@ import torch
 
 import jiexi
 from helpers import odd_texts, stage, window
-from jiexi.bundle import Bundle
-from jiexi.graph import Hardware
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.loading import Bundle
 from jiexi.tagging.window import integer_network
 from jiexi_export.bundle import export
 from jiexi_export.verify import ExportError
-from jiexi_training.restore import restore
+from jiexi_training.fitting.restore import restore
 
 TEXTS = odd_texts(60)
 

@@ -3,9 +3,9 @@ import lzma
 import pytest
 
 from jiexi.errors import InputError
-from jiexi_training.corpus import read_corpus
-from jiexi_training.relations.corpus import locate, read_relations
-from jiexi_training.relations.metrics import label_table, summarise
+from jiexi_training.corpora.readers import read_corpus
+from jiexi_training.corpora.relations import locate, read_relations
+from jiexi_training.scoring.relations import label_table, summarise
 
 
 def row(id, form, tag="_", head="_", misc="_"):

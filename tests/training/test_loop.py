@@ -5,9 +5,9 @@ import torch
 
 from helpers import FIXTURES, recipe, stage, window
 from jiexi.errors import InputError
-from jiexi_training.bert.encoder import Encoder
-from jiexi_training.checkpoint import Checkpoint
-from jiexi_training.loop import train
+from jiexi_training.features.encoder import Encoder
+from jiexi_training.fitting.checkpoint import Checkpoint
+from jiexi_training.fitting.loop import train
 
 PLAN = recipe(cut=stage(network=window("joint", dropout=0.2), feature_dropout=0.1))
 

@@ -2,11 +2,11 @@ import pytest
 
 from helpers import FIXTURES
 from jiexi.errors import InputError
-from jiexi_training.parsing.network import ParserConfig
-from jiexi_training.recipe import build, read_recipe, recipe_names
-from jiexi_training.relations.network import RelationConfig
-from jiexi_training.tagging.bilstm import BilstmConfig
-from jiexi_training.tagging.window import WindowConfig
+from jiexi_training.fitting.recipe import build, read_recipe, recipe_names
+from jiexi_training.systems.bilstm.network import BilstmConfig
+from jiexi_training.systems.parser.network import ParserConfig
+from jiexi_training.systems.relations.network import RelationConfig
+from jiexi_training.systems.window.network import WindowConfig
 
 CONFIGS = {
     "window": WindowConfig,

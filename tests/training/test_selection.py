@@ -3,15 +3,15 @@ from collections import Counter
 
 import numpy as np
 
-from jiexi.tagging.features import Hasher
+from jiexi.features.hashing import Hasher
 from jiexi.text.batch import code_points
-from jiexi_training.corpus import Example
-from jiexi_training.folding import script_folds
-from jiexi_training.layout import Layout
-from jiexi_training.selection import choose_sentences
-from jiexi_training.tagging.gains import boundary_gains
-from jiexi_training.tagging.phrases import transplant
-from jiexi_training.vocabulary import choose_keys
+from jiexi_training.corpora.readers import Example
+from jiexi_training.distilling.selection import choose_sentences
+from jiexi_training.features.folding import script_folds
+from jiexi_training.features.layout import Layout
+from jiexi_training.features.vocabulary import choose_keys
+from jiexi_training.systems.tagging.gains import boundary_gains
+from jiexi_training.systems.tagging.phrases import transplant
 
 
 def test_clauses_with_new_phrases_are_chosen_once_each(tmp_path):

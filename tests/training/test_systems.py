@@ -8,9 +8,9 @@ import pytest
 
 import jiexi
 from helpers import FIXTURES, TREEBANK, stage, window
-from jiexi.bundle import Bundle
-from jiexi_training.corpus import read_corpus
-from jiexi_training.unlabelled import neighbour_statistics, pretrain_embeddings
+from jiexi.bundle.loading import Bundle
+from jiexi_training.corpora.readers import read_corpus
+from jiexi_training.features.unlabelled import neighbour_statistics, pretrain_embeddings
 
 RELATIONS = "".join(
     f"{a}\t{b}\t{label}\t{a}{verb}{b}\n"

@@ -3,20 +3,20 @@
 import json
 from argparse import Namespace
 
-from jiexi.bundle import Bundle
+from jiexi.bundle.hardware import Hardware, usable_cpus
+from jiexi.bundle.loading import Bundle
 from jiexi.errors import InputError
-from jiexi.graph import Hardware, usable_cpus
-from jiexi_training.data import Data
-from jiexi_training.evaluation import relation_table, score_corpus
-from jiexi_training.recipe import Corpus, Recipe, read_recipe
-from jiexi_training.relations.metrics import format_table, summarise
+from jiexi_training.corpora.data import Data
+from jiexi_training.fitting.recipe import Corpus, Recipe, read_recipe
+from jiexi_training.scoring.evaluation import relation_table, score_corpus
+from jiexi_training.scoring.relations import format_table, summarise
 
 
 def train(args: Namespace) -> None:
     import torch
 
-    from jiexi_training import loop
-    from jiexi_training.fine_tuning import fine_tuning_recipe
+    from jiexi_training.fitting import loop
+    from jiexi_training.fitting.fine_tuning import fine_tuning_recipe
 
     if bool(args.recipe) == bool(args.init):
         raise InputError("name a recipe or pass --init; a recipe's stages have an `init` key")
@@ -55,7 +55,7 @@ def evaluate(args: Namespace) -> None:
 
 
 def label(args: Namespace) -> None:
-    from jiexi_training import labelling, selection
+    from jiexi_training.distilling import labelling, selection
 
     if len(args.model) != len(args.output):
         raise InputError("give one -o for each -m")

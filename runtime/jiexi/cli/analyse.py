@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import jiexi
-from jiexi import conllu
 from jiexi.cli.inputs import Chunk, input_format
 from jiexi.cli.stream import hardware_options, stream
-from jiexi.doc import Doc
+from jiexi.document import conllu, drawing
+from jiexi.document.doc import Doc
 from jiexi.errors import InputError
-from jiexi.parsing import drawing
-from jiexi.pipeline import Pipeline
+from jiexi.pipeline.pipeline import Pipeline
 
 _PAGE = (
     '<!DOCTYPE html>\n<html lang="zh">\n<meta charset="utf-8">\n<title>jiexi</title>\n'

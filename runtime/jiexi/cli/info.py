@@ -6,7 +6,7 @@ from argparse import Namespace
 import onnxruntime
 
 import jiexi
-from jiexi.bundle import Bundle, shipped_models
+from jiexi.bundle.loading import Bundle, shipped_models
 
 
 def run(args: Namespace) -> None:

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from jiexi.errors import InputError
-from jiexi.files import content_suffix, decode_line_batches, through_compressor
+from jiexi.text.files import content_suffix, decode_line_batches, through_compressor
 
 STDIN = "-"
 

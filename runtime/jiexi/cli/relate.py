@@ -10,7 +10,7 @@ from jiexi.cli.analyse import extend_record
 from jiexi.cli.inputs import Chunk, input_format
 from jiexi.cli.stream import hardware_options, stream
 from jiexi.errors import InputError
-from jiexi.pipeline import Pipeline
+from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations import examples
 from jiexi.relations.classifier import Relation, RelationClassifier
 

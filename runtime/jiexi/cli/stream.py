@@ -13,7 +13,7 @@ from typing import Any
 
 from jiexi.cli.inputs import STDIN, Chunk, read_chunks
 from jiexi.errors import InputError
-from jiexi.files import through_compressor
+from jiexi.text.files import through_compressor
 
 Renderer = Callable[[Chunk], str]
 

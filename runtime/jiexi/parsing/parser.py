@@ -10,9 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from jiexi.bundle import Stage
-from jiexi.parsing.transitions import LABEL_COLUMNS, N_CORE_SLOTS, SLOTS, WORD_COLUMNS, Parsers
-from jiexi.tagging.features import FIRST_ROW, Hasher, Vocabulary
+from jiexi.bundle.loading import Stage
+from jiexi.features.hashing import Hasher
+from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
+from jiexi.parsing.transitions import LABEL_COLUMNS, N_CORE_SLOTS, SLOTS, WORD_COLUMNS, ParserStates
 from jiexi.text.batch import ranges
 
 _N_PRECOMPUTED_WORDS = 2000
@@ -82,7 +83,7 @@ class Parser:
         of_labels = np.arange(len(self.deprels) * n_label_slots).reshape(len(self.deprels), -1)
         rows[len(bases) * n_slots :, : len(self.deprels)] = of_labels.T
         row_starts = np.arange(0, rows.size, rows.shape[1])[:, None]
-        parsers = Parsers(firsts, len(self.deprels) - 1)
+        parsers = ParserStates(firsts, len(self.deprels) - 1)
         step, columns = self._graphs["step"], self._columns
         for states in parsers.steps():
             features = rows.take(states.T.take(columns, 0) + row_starts)  # [n_features, k]

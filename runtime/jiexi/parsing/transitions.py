@@ -63,7 +63,7 @@ def _moves(n_relations: int) -> tuple[np.ndarray, np.ndarray]:
     return columns, labels
 
 
-class Parsers:
+class ParserStates:
     """The stacks, buffers and arcs of a batch. `firsts` has each sentence's first word, then n.
 
     After the n words come the nodes `null` (for an empty slot) and `root`. Stacks and buffers are

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from jiexi.doc import Doc
+from jiexi.document.doc import Doc
 from jiexi.relations.examples import Pair, Span, checked_span
 
 MAX_PAIRS = 100  # in one sentence; the closest are kept

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from jiexi.batching import batch_slices
-from jiexi.bundle import Bundle, Stage
-from jiexi.doc import Doc
-from jiexi.graph import Hardware
-from jiexi.pipeline import Pipeline
+from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.loading import Bundle, Stage
+from jiexi.document.doc import Doc
+from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.candidates import candidate_pairs, candidate_spans
 from jiexi.relations.examples import Pair, Span, checked, reverse_label
 from jiexi.relations.features import Cutter, Featurizer
+from jiexi.text.batch import batch_slices
 
 _BATCH_CHARS = 4096
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jiexi.columns import Columns
+from jiexi.document.columns import Columns
+from jiexi.features.hashing import Hasher
+from jiexi.features.vocabulary import PADDING, Vocabulary
 from jiexi.relations.examples import Pair
-from jiexi.tagging.features import PADDING, Hasher, Vocabulary
 from jiexi.text.batch import Batch
 from jiexi.text.rules import FORBIDDEN, constraints
 

@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from jiexi.bundle import Stage
-from jiexi.graph import Graph
-from jiexi.tagging.features import Hasher, Vocabulary
+from jiexi.bundle.loading import Stage
+from jiexi.bundle.sessions import Graph
+from jiexi.features.hashing import Hasher
+from jiexi.features.vocabulary import Vocabulary
+from jiexi.features.wordpieces import WordPieces
 from jiexi.tagging.scores import Lanes, LatticeScores
-from jiexi.tagging.wordpieces import WordPieces
 from jiexi.text.batch import Batch, code_points
 
 _BATCH_PIECES = 512

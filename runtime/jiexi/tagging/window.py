@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jiexi.bundle import Stage
-from jiexi.graph import Graph
-from jiexi.tagging.features import Hasher, Vocabulary, spread
+from jiexi.bundle.loading import Stage
+from jiexi.bundle.sessions import Graph
+from jiexi.features.hashing import Hasher
+from jiexi.features.vocabulary import Vocabulary, spread
 from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
 from jiexi.text.batch import Batch
 

@@ -1,12 +1,14 @@
 """Lay many texts end to end in one array, and cut words back out of it."""
 
 from codecs import utf_32_le_decode, utf_32_le_encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
 
 from jiexi.text.shapes import SPACE, TABLE
+
+TEXT_OVERHEAD = 4  # about a margin, so that even empty texts fill a batch
 
 # A short text feels each conversion of a scalar, a type or a codec's name, so they are made once.
 _UTF32, _INDEX, _BOOL = np.dtype("<u4"), np.dtype(np.int64), np.dtype(bool)
@@ -23,6 +25,17 @@ def totals(texts: Sequence[str], margin: int, first: int = 0) -> np.ndarray:
     """[len(texts) + 1]: `first`, and then the running total of each length plus `margin`."""
     sizes = np.fromiter(chain([first - margin], map(len, texts)), np.int64, len(texts) + 1)
     return (sizes + margin).cumsum()
+
+
+def batch_slices(texts: list[str], n_chars: int) -> Iterator[slice]:
+    """Runs of texts with about `n_chars` characters each. No texts make one empty run."""
+    sizes = totals(texts, TEXT_OVERHEAD)
+    first = 0
+    while True:
+        last = max(int(sizes.searchsorted(sizes[first] + n_chars, "right")) - 1, first + 1)
+        yield slice(first, last)
+        if (first := last) >= len(texts):
+            return
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from jiexi.errors import InputError
-from jiexi.files import StrPath, read_lines
-from jiexi.tagging.tagsets import COMMON_TAGS
+from jiexi.text.files import StrPath, read_lines
 from jiexi.text.sentences import LINE_BREAKS
 
 LONGEST_ENTRY = 200
@@ -21,11 +20,11 @@ _SPREADSHEET_ROW = re.compile(r"[^,;|，]*[^\d,;|，][,;|，] ?(?:\d+[,;|，]? ?
 
 
 class EntryReader:
-    """Splits lines into fields, which takes knowing the model's tags."""
+    """Splits lines into fields, which takes knowing the tags. Of two spellings, the later wins."""
 
-    def __init__(self, model_tags: Iterable[str]) -> None:
-        self._tags = {*COMMON_TAGS, *model_tags}
-        self._by_lower_case = {tag.lower(): tag for tag in (*COMMON_TAGS, *model_tags)}
+    def __init__(self, known_tags: Sequence[str]) -> None:
+        self._tags = set(known_tags)
+        self._by_lower_case = {tag.lower(): tag for tag in known_tags}
 
     def read(self, source: Source, encoding: str = "utf-8") -> Iterator[Entry]:
         """Yield the entries of a file, or of an iterable of lines."""

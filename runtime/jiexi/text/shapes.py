@@ -1,7 +1,7 @@
 """Reduce every character to one byte, its shape, which is all that the boundary rules look at.
 
 Printable ASCII is its own shape, and so are the full-width forms of letters and digits.
-`python -m jiexi_training.shapes` writes the table from the Unicode properties.
+`python -m jiexi_training.features.shapes` writes the table from the Unicode properties.
 """
 
 from pathlib import Path

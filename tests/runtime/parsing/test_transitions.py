@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from jiexi.parsing.transitions import SLOTS, Parsers
-from jiexi_training.corpus import is_tree
-from jiexi_training.parsing.oracle import oracle, projectivise, replay
+from jiexi.parsing.transitions import SLOTS, ParserStates
+from jiexi_training.corpora.readers import is_tree
+from jiexi_training.systems.parser.oracle import oracle, projectivise, replay
 
 TREES = [list(h) for n in range(1, 6) for h in product(range(n + 1), repeat=n) if is_tree(h)]
 
@@ -19,7 +19,7 @@ def test_the_oracle_rebuilds_every_projective_tree():
     trees = list(filter(is_projective, TREES))
     relations = [[i % 3 for i in range(len(heads))] for heads in trees]
     actions = [oracle(heads, own, 3) for heads, own in zip(trees, relations, strict=True)]
-    parsers = Parsers(np.cumsum([0, *map(len, trees)]), 3)
+    parsers = ParserStates(np.cumsum([0, *map(len, trees)]), 3)
     for step, states in enumerate(parsers.steps()):
         gold = np.array([actions[i][step] for i in parsers.order[: len(states)]])
         assert parsers.choose(np.eye(7)[gold]).tolist() == gold.tolist()
@@ -41,7 +41,7 @@ def test_projectivising_changes_only_crossing_trees():
 def test_any_scores_give_trees(values):
     rng = np.random.default_rng(0)
     firsts = np.cumsum([0, *rng.integers(1, 30, 50)])
-    parsers = Parsers(firsts, 2)
+    parsers = ParserStates(firsts, 2)
     for states in parsers.steps():
         parsers.apply(parsers.choose(rng.choice(np.float32(values), (len(states), 5))))
     assert all(is_tree(heads.tolist()) for heads in np.split(parsers.arcs()[0], firsts[1:-1]))

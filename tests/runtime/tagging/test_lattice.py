@@ -8,8 +8,8 @@ import torch
 
 from jiexi.tagging import lattice
 from jiexi.tagging.lattice import B, E, M, S
-from jiexi_training.tagging.crf import log_partition, path_score
-from jiexi_training.tagging.heads import ChainHead, MfmHead, TlpHead
+from jiexi_training.systems.tagging.crf import log_partition, path_score
+from jiexi_training.systems.tagging.heads import ChainHead, MfmHead, TlpHead
 
 N_TAGS = 3
 

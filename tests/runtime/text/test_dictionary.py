@@ -3,6 +3,7 @@ import random
 import pytest
 
 import jiexi
+from jiexi.document.tagsets import COMMON_TAGS
 from jiexi.text.entries import EntryReader
 
 
@@ -26,7 +27,7 @@ from jiexi.text.entries import EntryReader
     ],
 )
 def test_fields(line, entry):
-    assert list(EntryReader([]).read([line])) == [entry]
+    assert list(EntryReader(COMMON_TAGS).read([line])) == [entry]
 
 
 @pytest.mark.parametrize("line", ["云计算,5,n", "云计算;nz", "词\t1.5", "词\t1\tn\tx", "长" * 201])

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import IO, Any, NoReturn
 
 import jiexi
-from jiexi.files import StrPath
-from jiexi.pipeline import Pipeline
+from jiexi.pipeline.pipeline import Pipeline
+from jiexi.text.files import StrPath
 
 _SPACE = re.compile(r"\r\n|\s")
 

@@ -1,0 +1,1 @@
+"""What users get back: documents, columns, tag sets, and the ways to write them out."""

@@ -1,0 +1,1 @@
+"""Turn characters and words into what a network reads."""

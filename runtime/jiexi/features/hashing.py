@@ -1,0 +1,109 @@
+"""Turn characters and words into keys, by hashing.
+
+All arithmetic is on uint32 and wraps around. docs/bundles.md specifies it.
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+
+from jiexi.text import shapes
+
+# The part of a word that each template reads: at most so far from its start, and from its end.
+_ALL = 1 << 40
+_PARTS = {
+    "word": (_ALL, _ALL),
+    "first": (1, _ALL),
+    "last": (_ALL, 1),
+    "prefix2": (2, _ALL),
+    "suffix2": (_ALL, 2),
+    "suffix3": (_ALL, 3),
+    "shape": (1, _ALL),  # the first character's kind, and the length
+}
+WORD_TEMPLATES = tuple(_PARTS)
+
+_USUAL_BITS = 16  # of a batch's length
+_N_CODES = 0x20000  # later code points share the last one's hash
+_KEY = np.dtype(np.uint32)
+_BASE = np.array(0x9E3779B1, np.uint32)
+_INVERSE_BASE = np.uint32(pow(int(_BASE), -1, 1 << 32))
+
+
+def _mix(values: np.ndarray) -> np.ndarray:
+    mixed = (values.astype(np.uint32) + np.uint32(1)) * _BASE
+    mixed = (mixed ^ mixed >> np.uint32(15)) * np.uint32(0x85EBCA6B)
+    return mixed ^ mixed >> np.uint32(13)
+
+
+def _kind_hashes() -> np.ndarray:
+    """[256]: for each shape, whether it is a symbol, space, Han character, digit or letter."""
+    kinds = np.zeros(256, np.uint32)
+    kinds[shapes.SPACE], kinds[shapes.HAN], kinds[list(shapes.DIGITS)] = 1, 2, 3
+    kinds[[*shapes.LETTERS, shapes.HANGUL, shapes.KANA]] = 4
+    return _mix(kinds + np.uint32(_N_CODES))
+
+
+_KINDS = _kind_hashes()
+
+
+class Hasher:
+    """Makes keys that are equal for texts that differ only in script, width, case or digits."""
+
+    def __init__(self, folds: np.ndarray) -> None:
+        codes = np.arange(_N_CODES, dtype=np.uint32)
+        codes[folds[:, 0]] = folds[:, 1]
+        codes[(codes >= ord("0")) & (codes <= ord("9"))] = ord("0")
+        self._hashes = _mix(codes)
+
+    def ngram_keys(
+        self, codes: np.ndarray, orders: Sequence[int], left: int = 0, right: int = 0
+    ) -> np.ndarray:
+        """[n] code points -> [left + n + right, n_orders] keys of the n-grams centred on each.
+
+        Order 0 is the character's kind. N-grams that run off the array have the key 0.
+        """
+        hashes = grams = self._hashes.take(codes, None, None, "clip")
+        keys = np.zeros((left + len(codes) + right, len(orders)), _KEY)
+        order = 1
+        for column, wanted in enumerate(orders):
+            if wanted < 2:
+                own = hashes if wanted else _KINDS.take(shapes.TABLE.take(codes))
+                keys[left : left + len(codes), column] = own
+            while order < wanted:
+                first, grams = left + order // 2, grams[:-1] * _BASE
+                own = keys[first : first + len(grams), column] if order + 1 == wanted else grams
+                grams = np.add(grams, hashes[order:], own)
+                order += 1
+        return keys
+
+    def word_keys(
+        self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, templates: Sequence[str]
+    ) -> np.ndarray:
+        """[n_words, n_templates] keys of the words, or of the parts that the templates name."""
+        # With prefix sums of hash * base^position, a span's polynomial is one subtraction,
+        # and the inverse power of its start makes it the same wherever it stands.
+        powers, inverses = _powers(max(len(codes).bit_length(), _USUAL_BITS))
+        sums = np.zeros(len(codes) + 1, np.uint32)
+        weighted = self._hashes.take(codes, mode="clip") * powers[: len(codes)]
+        weighted.cumsum(dtype=np.uint32, out=sums[1:])
+        from_start, from_end, salts = _template_arrays(tuple(templates))  # [n_templates, 1]
+        firsts, lasts = np.maximum(starts, ends - from_end), np.minimum(ends, starts + from_start)
+        keys = (sums.take(lasts) - sums.take(firsts)) * inverses.take(firsts)
+        if "shape" in templates:
+            kinds = _KINDS.take(shapes.TABLE.take(codes.take(starts)))
+            keys[templates.index("shape")] = kinds * np.minimum(ends - starts, 5)
+        keys += salts
+        return keys.T
+
+
+@lru_cache(maxsize=1)
+def _powers(bits: int) -> list[np.ndarray]:
+    return [np.full(1 << bits, base).cumprod(dtype=np.uint32) for base in (_BASE, _INVERSE_BASE)]
+
+
+@cache
+def _template_arrays(templates: tuple[str, ...]) -> list[np.ndarray]:
+    from_start, from_end = np.array([_PARTS[template] for template in templates]).T
+    salts = _mix(np.array(list(map(WORD_TEMPLATES.index, templates))) + 2 * _N_CODES)
+    return [column[:, None] for column in (from_start, from_end, salts)]

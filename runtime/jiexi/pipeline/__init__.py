@@ -1,0 +1,1 @@
+"""Take texts through a model's stages, in order and in batches."""

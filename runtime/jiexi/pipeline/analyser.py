@@ -1,0 +1,165 @@
+"""Take one batch of texts through a model's stages: constraints, words, tags and trees."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jiexi.bundle.loading import Stage
+from jiexi.document.columns import Columns
+from jiexi.features.lexicon import Lexicon
+from jiexi.parsing.parser import Parser
+from jiexi.tagging.bilstm import BilstmSegmenter
+from jiexi.tagging.scores import Lanes, LatticeScores, Scores
+from jiexi.tagging.window import WindowSegmenter, WindowTagger
+from jiexi.text.batch import Batch, ranges
+from jiexi.text.dictionary import Dictionary, Matches
+from jiexi.text.rules import FORBIDDEN, FORCED, constraints
+
+
+@dataclass(slots=True)
+class Words:
+    """A batch with its boundaries decided."""
+
+    batch: Batch
+    gaps: np.ndarray
+    boundaries: np.ndarray  # [n]: whether one precedes each character
+    scores: Scores | None = None
+    tags: np.ndarray | None = None  # [n_words], if they came with the words
+    matches: Matches | None = None
+    given: bool = False  # the caller's words, each text one sentence
+
+
+class Analyser:
+    """A model's stages and a dictionary. A stage is set up when it is first needed."""
+
+    def __init__(self, stages: Mapping[str, Stage], dictionary: Dictionary) -> None:
+        self._stages = stages
+        self.dictionary = dictionary
+        # A parser without a tagger knows the tags that it must be given.
+        tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
+        self.model_tags: tuple[str, ...] = tuple(stages[tagging].config["tags"])
+
+    @cached_property
+    def segmenter(self) -> WindowSegmenter | BilstmSegmenter:
+        stage = self._stages["cut"]
+        return (BilstmSegmenter if stage.config["kind"] == "bilstm" else WindowSegmenter)(stage)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self._stages["cut"])
+
+    @cached_property
+    def _tagger(self) -> WindowTagger:
+        return WindowTagger(self._stages["tag"])
+
+    @cached_property
+    def _parser(self) -> Parser:
+        return Parser(self._stages["parse"])
+
+    def segment(self, texts: Sequence[str]) -> Words:
+        """Find the words of texts that together fit one batch."""
+        segmenter = self.segmenter
+        batch = Batch(texts, segmenter.margin)
+        gaps = constraints(batch.shapes)
+        matches = self.dictionary.constrain(batch.codes, gaps)
+        scores = segmenter.score(batch, gaps)
+        boundaries, tags = scores.decode(gaps)
+        words = Words(batch, gaps, boundaries, scores, tags, matches)
+        while matches and self._split_entries(words, matches.to_split, scores):
+            words.boundaries, words.tags = scores.decode(gaps)
+        return words
+
+    def _split_entries(self, words: Words, spans: np.ndarray | None, scores: Scores) -> bool:
+        """Force a boundary inside each of the spans that came out as a word.
+
+        The best one leaves known words, and then is the likeliest. A longer word that only
+        contains such a span is left alone. Returns whether anything changed.
+        """
+        if spans is None:
+            return False
+        edges, codes, gaps = words.boundaries.nonzero()[0], words.batch.codes, words.gaps
+        starts, ends = spans[:, _as_words(spans, edges[:-1], edges[1:])[0]]
+        inner, owners = ranges(starts + 1, ends - starts - 1)
+        owners, inner = (a[gaps[inner] != FORBIDDEN] for a in (owners, inner))
+        n_known = self.lexicon.knows(codes, starts[owners], inner).astype(int)
+        n_known += self.lexicon.knows(codes, inner, ends[owners])
+        order = np.lexsort([scores.leanings(len(gaps))[inner], n_known, owners])
+        best = order[np.diff(owners, append=-1) != 0]  # each owner's last
+        gaps[inner[best]] = FORCED
+        return bool(len(inner))
+
+    def accept(
+        self, texts: Sequence[str], spans: Sequence[np.ndarray], tags: np.ndarray | None
+    ) -> Words:
+        """Take the caller's words, as [2, n_words] offsets for each text, and maybe their tags."""
+        batch = Batch(texts, self.segmenter.margin if "cut" in self._stages else 1)
+        starts, ends = np.hstack([s + at for s, at in zip(spans, batch.offsets, strict=False)])
+        depth = np.zeros(len(batch.codes) + 1, np.int8)
+        depth[starts + 1] += 1
+        depth[ends] -= 1
+        boundaries = depth.cumsum()[:-1] == 0
+        gaps = np.where(boundaries, FORCED, FORBIDDEN)
+        words = Words(batch, gaps, boundaries, tags=tags, given=True)
+        if "cut" in self._stages and self.segmenter.tags:
+            words.scores = self.segmenter.score(batch, gaps, split=False)
+            words.tags = words.scores.decode(gaps)[1] if tags is None else tags
+        if tags is None:
+            words.matches = self.dictionary.constrain(batch.codes, gaps.copy())
+        return words
+
+    def annotate(self, words: Words, tasks: Collection[str]) -> Columns:
+        """Add tags and trees to the words, as far as `tasks` asks."""
+        batch = words.batch
+        starts, ends = batch.spans(words.boundaries)
+        offsets = starts.searchsorted(batch.offsets)
+        shifts = batch.origins(offsets)
+        columns = Columns(offsets, starts - shifts, ends - shifts)
+        if "parse" in tasks or words.given:
+            if isinstance(words.scores, LatticeScores):
+                lanes = words.scores.lanes
+            else:
+                lanes = Lanes.of(batch, words.gaps, split=not words.given)
+            firsts = starts.searchsorted(lanes.visible[lanes.firsts[:-1]])
+            columns.sentence_starts = np.zeros(len(starts) + 1, bool)
+            columns.sentence_starts[firsts] = True
+            columns.sentence_starts = columns.sentence_starts[:-1]
+        if "tag" not in tasks and "parse" not in tasks:
+            return columns
+        tags = words.tags
+        if tags is None or ("tag" in self._stages and not words.given):
+            tags = self._tagger.tag(batch.codes, starts, ends, offsets)
+        if columns.sentence_starts is not None and "parse" in tasks:
+            firsts = np.append(columns.sentence_starts.nonzero()[0], len(starts))
+            columns.heads, columns.deprels = self._parser.parse(
+                batch.codes, starts, ends, tags, firsts, word_vectors(words)
+            )
+            columns.deprel_names = self._parser.deprels
+        columns.tags, columns.tag_names = tags, self.model_tags
+        if self.dictionary.tags:
+            columns.tag_names = (*self.model_tags, *self.dictionary.tags)
+            if words.matches:
+                spans, own_tags = words.matches.tagged()
+                exact, indices = _as_words(spans, starts, ends)
+                tags[indices] = len(self.model_tags) + own_tags[exact]
+        return columns
+
+
+def word_vectors(words: Words) -> np.ndarray | None:
+    """The mean over each word of a pretrained encoder's vectors, if the segmenter ran one."""
+    scores = words.scores
+    if not isinstance(scores, LatticeScores) or scores.vectors is None:
+        return None
+    firsts = words.boundaries[scores.lanes.visible].nonzero()[0]
+    lengths = np.diff(firsts, append=len(scores.vectors)).astype(np.float32)
+    return np.add.reduceat(scores.vectors, firsts) / lengths[:, None]
+
+
+def _as_words(
+    spans: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the [2, n] spans are exactly words, and which words those are."""
+    indices = np.minimum(starts.searchsorted(spans[0]), len(starts) - 1)
+    exact = (starts[indices] == spans[0]) & (ends[indices] == spans[1])
+    return exact, indices[exact]

@@ -1,0 +1,1 @@
+"""What a search index needs from a text."""

@@ -1,1 +1,0 @@
-"""The pretrained encoder, and the cache of its frozen features."""

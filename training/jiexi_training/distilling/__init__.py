@@ -1,0 +1,1 @@
+"""Choose unlabelled text, and have teachers label it."""

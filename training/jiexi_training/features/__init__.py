@@ -1,0 +1,1 @@
+"""Prepare what the networks read: vocabularies, layouts and pretrained vectors."""

@@ -1,0 +1,1 @@
+"""Run a recipe: the training loop, checkpoints and fine-tuning."""

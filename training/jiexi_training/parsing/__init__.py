@@ -1,1 +1,0 @@
-"""Networks and trainers for dependency parsing."""

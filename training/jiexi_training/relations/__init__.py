@@ -1,1 +1,0 @@
-"""Corpora, the network and the measures of relation classification."""

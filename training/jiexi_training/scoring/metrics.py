@@ -1,0 +1,133 @@
+"""Score a pipeline against gold examples, as the SIGHAN and CoNLL 2018 scorers do.
+
+Words are compared as spans of the text without its whitespace. Scores are percentages.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from jiexi.document.doc import Doc
+from jiexi.document.tagsets import OUTSIDE, upos_of
+from jiexi.errors import InputError
+from jiexi.pipeline.pipeline import Pipeline
+from jiexi_training.corpora.readers import Example
+
+HEADLINES = ("word_f1", "tag_f1", "uas", "las", "name_f1", "micro_f1", "macro_f1")
+
+Span = tuple[int, int]
+
+
+class _Word(NamedTuple):
+    text: str
+    tag: str | None
+    head: Span | None
+    deprel: str | None
+
+
+def score(
+    nlp: Pipeline,
+    gold: Sequence[Example],
+    *,
+    known_words: Collection[str] | None = None,
+    joined: bool = False,
+    gold_words: bool = False,
+) -> dict[str, float]:
+    """Score all that both the model and the gold data have.
+
+    With `joined`, the examples are one running text, which the pipeline splits into sentences.
+    """
+    tagged = "tag" in nlp.tasks and all(example.tags for example in gold)
+    parsed = "parse" in nlp.tasks and all(example.heads for example in gold)
+    tasks = ["tag"] * tagged + ["parse"] * parsed
+    if "cut" not in nlp.tasks:
+        if not all(example.tags and example.heads for example in gold):
+            raise InputError(f"{nlp.name} only parses, so the gold data needs tags and trees")
+        tags = [example.tags or [] for example in gold]
+        docs = [nlp.from_words([example.words for example in gold], tags=tags, tasks=tasks)]
+    elif gold_words:
+        docs = [nlp.from_words([example.words for example in gold], tasks=tasks)]
+    else:
+        texts = [running_text(gold)] if joined else [example.text for example in gold]
+        docs = list(nlp.pipe(texts, tasks=tasks))
+    universal = tagged and all(upos_of(tag) == tag for e in gold for tag in e.tags or [])
+    expected = _by_span(gold)
+    found = _by_span(e for doc in docs for e in examples_of(doc, universal=universal))
+    common = [(expected[span], found[span]) for span in expected.keys() & found.keys()]
+
+    def f1(n_right: int) -> float:
+        return percent(2 * n_right, len(expected) + len(found))
+
+    scores = {
+        "precision": percent(len(common), len(found)),
+        "recall": percent(len(common), len(expected)),
+        "word_f1": f1(len(common)),
+    }
+    if known_words is not None:
+        unknown = [span for span, word in expected.items() if word.text not in known_words]
+        scores["oov_recall"] = percent(sum(span in found for span in unknown), len(unknown))
+    if tagged:
+        scores["tag_f1"] = f1(sum(a.tag == b.tag for a, b in common))
+    if parsed:
+        scores["uas"] = f1(sum(a.head == b.head for a, b in common))
+        scores["las"] = f1(sum((a.head, a.deprel) == (b.head, b.deprel) for a, b in common))
+    return scores
+
+
+def word_f1(gold: Iterable[Example], found: Iterable[Example]) -> float:
+    """For words that come from elsewhere than a pipeline."""
+    expected, spans = _by_span(gold).keys(), _by_span(found).keys()
+    return percent(2 * len(expected & spans), len(expected) + len(spans))
+
+
+def running_text(examples: Iterable[Example]) -> str:
+    """The examples in one line, with a space only where their corpus has one."""
+    return "".join(e.text + " " * bool(e.spaces and e.spaces[-1]) for e in examples)
+
+
+def examples_of(doc: Doc, *, universal: bool = False) -> Iterable[Example]:
+    """A Doc's sentences, in the form that corpora are read into."""
+    for sentence in doc.sentences:
+        example = Example([token.text for token in sentence])
+        if sentence.tokens[0].pos is not None:
+            example.tags = [str(token.upos if universal else token.pos) for token in sentence]
+        if sentence.is_parsed:
+            example.heads = [token.head_id for token in sentence]
+            example.deprels = [token.deprel for token in sentence]
+        yield example
+
+
+def _by_span(examples: Iterable[Example]) -> dict[Span, _Word]:
+    words, end = {}, 0
+    for example in examples:
+        spans: list[Span] = []
+        for word in example.words:
+            spans.append((end, end := end + len("".join(word.split()))))
+        for i, span in enumerate(spans):
+            head = spans[example.heads[i] - 1] if example.heads and example.heads[i] else None
+            deprel = example.deprels[i].partition(":")[0] if example.deprels else None
+            words[span] = _Word(
+                example.words[i], example.tags[i] if example.tags else None, head, deprel
+            )
+    return words
+
+
+def score_names(nlp: Pipeline, gold: Sequence[Example]) -> dict[str, float]:
+    """A name is right if its span and its label are."""
+    expected = {
+        (i, start, end, tag)
+        for i, example in enumerate(gold)
+        for (start, end), tag in zip(example.spans.T.tolist(), example.tags or [], strict=True)
+        if tag != OUTSIDE
+    }
+    docs = nlp.pipe([example.text for example in gold], tasks=["entities"])
+    found = {(i, e.start, e.end, e.label) for i, doc in enumerate(docs) for e in doc.entities}
+    n_right = len(expected & found)
+    return {
+        "precision": percent(n_right, len(found)),
+        "recall": percent(n_right, len(expected)),
+        "name_f1": percent(2 * n_right, len(expected) + len(found)),
+    }
+
+
+def percent(part: float, whole: float) -> float:
+    return round(100 * part / whole, 2) if whole else 0.0

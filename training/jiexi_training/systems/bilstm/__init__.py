@@ -1,0 +1,1 @@
+"""Yuan Lichi's BERT-BiLSTM-CRF."""

@@ -1,0 +1,1 @@
+"""The transition parser of Chen and Manning (2014)."""

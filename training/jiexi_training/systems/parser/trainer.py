@@ -1,0 +1,179 @@
+"""Train the parser on the states of the static oracle."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from jiexi.features.hashing import WORD_TEMPLATES, Hasher
+from jiexi.features.vocabulary import Vocabulary
+from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS
+from jiexi.pipeline.analyser import Analyser, word_vectors
+from jiexi.text.batch import batch_slices
+from jiexi.text.dictionary import Dictionary
+from jiexi_training.corpora.readers import Example
+from jiexi_training.features.folding import script_folds
+from jiexi_training.features.layout import Layout
+from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
+from jiexi_training.systems.model import Model
+from jiexi_training.systems.parser.network import ParserConfig
+from jiexi_training.systems.parser.oracle import oracle, projectivise, replay
+from jiexi_training.systems.trainer import Job, Minibatch, Trainer, as_json, extended
+from jiexi_training.systems.word_vectors import pretrained_words
+
+
+@dataclass(slots=True)
+class _Sentence:
+    rows: np.ndarray
+    tags: np.ndarray
+    heads: np.ndarray  # counted from 0, with a root as its own head
+    vectors: np.ndarray | None
+    words: np.ndarray  # what the parser sees at each step, and should do
+    labels: np.ndarray
+    actions: np.ndarray
+
+
+class ParserTrainer(Trainer):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.config = config = job.network_config(ParserConfig)
+        self.sort_by_size = bool(config.lstm_layers)
+        corpora = [job.data.examples(source.corpus) for source in job.recipe.train]
+        corpora = [[example for example in own if len(example.words) > 1] for own in corpora]
+        examples = [example for own in corpora for example in own]
+        self._check(examples)
+        old = job.init.config if job.init else {}
+        tagger = job.earlier.get("tag") or job.earlier.get("cut")
+        seen_tags = {tag for example in examples for tag in example.tags or []}
+        tags = tagger.config["tags"] if tagger else extended(old.get("tags", []), seen_tags)
+        if unknown := seen_tags - set(tags):
+            raise job.fail(f"the earlier stages do not give the tags {sorted(unknown)}")
+        seen = {
+            r for e in examples for h, r in zip(e.heads or [], e.deprels or [], strict=True) if h
+        }
+        relations = extended(old.get("relations", []), seen)
+
+        folds = job.init.arrays["folds"] if job.init else script_folds()
+        hasher, layout = Hasher(folds), Layout(examples, 1)
+        keys = hasher.word_keys(layout.codes, layout.starts, layout.ends, config.templates)
+        known = job.init.arrays["keys"] if job.init else NO_KEYS
+        chosen = choose_keys(list(keys.T), job.recipe.min_count, job.recipe.max_rows, known)
+        chosen, pretrained = pretrained_words(job, hasher, chosen, config.embedding_width)
+        vocabulary = Vocabulary(chosen)
+        encoder = job.earlier["cut"].config["encoder"] if config.reduced_width else None
+        stage: dict[str, Any] = {
+            "kind": "parser",
+            "tags": tags,
+            "relations": relations,
+            "templates": list(config.templates),
+            "slots": list(config.slots),
+            "contextual": bool(config.lstm_layers),
+            "vector_width": encoder["width"] if encoder else 0,
+            "n_rows": len(vocabulary),
+            **({"other_heads": {"arcs": []}} if job.recipe.arc_loss else {}),
+            "network": as_json(config),
+        }
+        self.model = Model(stage, {"folds": folds, "keys": chosen})
+        if pretrained is not None:
+            words = self.model.network.words.data
+            words.copy_(torch.where(pretrained != 0, config.initial_scale * pretrained, words))
+        self.start_from_init()
+        rows = vocabulary.rows(keys)
+        self._drop = FeatureDropout(rows, len(vocabulary), job.recipe)
+        sentences = iter(self._sentences(layout, rows, tags, relations))
+        self.sources = [[next(sentences) for _ in own] for own in corpora]
+
+    def size(self, item: _Sentence) -> int:
+        return len(item.rows)
+
+    def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
+        network, recipe = self.model.network, self.job.recipe
+
+        def joined(name: str) -> np.ndarray:
+            return np.concatenate([getattr(sentence, name) for sentence in batch.items])
+
+        lengths = np.array([len(sentence.rows) for sentence in batch.items])
+        words = joined("words").astype(np.int64)
+        words += 2 + (lengths.cumsum() - lengths).repeat(2 * lengths - 2)[:, None] * (words >= 0)
+        rows, tags = network.tensor(self._drop(joined("rows"), rng)), joined("tags")
+        if recipe.tag_noise:
+            tags = np.where(rng.random(len(tags)) < recipe.tag_noise, rng.permutation(tags), tags)
+        tags = network.tensor(tags)
+        encoded = [network.tensor(joined("vectors")).float()] if self.config.reduced_width else []
+        vectors = network.vectors(network.tensor(lengths), rows, tags, *encoded)
+        scores = network(
+            vectors, tags, network.tensor(words), network.tensor(joined("labels")).long()
+        )
+        loss = cross_entropy(scores, network.tensor(joined("actions")))
+        if recipe.arc_loss:
+            arcs = network.arcs(vectors, network.tensor(lengths))
+            loss = loss + recipe.arc_loss * cross_entropy(arcs, network.tensor(joined("heads")))
+        return loss
+
+    def _check(self, examples: list[Example]) -> None:
+        job, config = self.job, self.config
+        if job.task != "parse" or any(source.head != "main" for source in job.recipe.train):
+            raise job.fail("a parser can only be the parse stage, and has one head")
+        if not examples or not all(example.heads and example.tags for example in examples):
+            raise job.fail("a parser needs CoNLL-U with UPOS tags and heads in every sentence")
+        if set(config.slots) - set(SLOTS) or not set(config.slots) & set(SLOTS[N_CORE_SLOTS:]):
+            raise job.fail(f"network.slots must be among {', '.join(SLOTS)}, with a child")
+        if set(config.templates) - set(WORD_TEMPLATES):
+            raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
+        if not config.lstm_layers and (config.templates != ("word",) or config.reduced_width):
+            raise job.fail("other templates than 'word', and reduced_width, need lstm_layers")
+        if job.recipe.arc_loss and not config.lstm_layers:
+            raise job.fail("arc_loss needs lstm_layers")
+        cut = job.earlier.get("cut")
+        if config.reduced_width and not (cut and cut.config.get("encoder")):
+            raise job.fail("reduced_width needs an earlier cut stage with an encoder")
+        if job.recipe.predicted_tags and not cut:
+            raise job.fail("predicted_tags needs an earlier stage that tags")
+
+    def _sentences(
+        self, layout: Layout, rows: np.ndarray, tags: list[str], relations: list[str]
+    ) -> list[_Sentence]:
+        index = {relation: i for i, relation in enumerate(relations)}
+        actions = [
+            oracle(
+                projectivise(e.heads or []), [index.get(r, 0) for r in e.deprels or []], len(index)
+            )
+            for e in layout.examples
+        ]
+        words, labels, gold = replay(actions, len(relations))
+        network = self.model.network
+        tag_ids, vectors = layout.tag_ids(tags), None
+        if self.job.recipe.predicted_tags or self.config.reduced_width:
+            predicted, vectors = self._run_earlier_stages(list(layout.examples))
+            tag_ids = predicted if self.job.recipe.predicted_tags else tag_ids
+        word_cuts = layout.firsts[1:-1]
+        step_cuts = 2 * (word_cuts - np.arange(1, len(actions)))
+        columns = [
+            np.split(rows, word_cuts),
+            np.split(tag_ids, word_cuts),
+            [
+                np.array([(h or i) - 1 for i, h in enumerate(e.heads or [], 1)])
+                for e in layout.examples
+            ],
+            [None] * len(actions) if vectors is None else np.split(vectors, word_cuts),
+            *(
+                np.split(a, step_cuts)
+                for a in (words[:, network.slots], labels[:, network.label_slots], gold)
+            ),
+        ]
+        return [_Sentence(*parts) for parts in zip(*columns, strict=True)]
+
+    def _run_earlier_stages(self, examples: list[Example]) -> tuple[np.ndarray, np.ndarray | None]:
+        """The tags that the parser will be given for these words, and the encoder's vectors."""
+        stages = {task: model.stage() for task, model in self.job.earlier.items()}
+        analyser = Analyser(stages, Dictionary())
+        texts, tags, vectors = [example.text for example in examples], [], []
+        for run in batch_slices(texts, analyser.segmenter.batch_chars):
+            words = analyser.accept(texts[run], [example.spans for example in examples[run]], None)
+            tags.append(analyser.annotate(words, ["tag"]).tags)
+            if self.config.reduced_width:
+                vectors.append(np.asarray(word_vectors(words), np.float16))
+        return np.concatenate(tags), np.concatenate(vectors) if vectors else None  # type: ignore[arg-type]

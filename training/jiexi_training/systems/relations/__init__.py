@@ -1,0 +1,1 @@
+"""The relation classifier of Liang, Xu and Zhao (2017)."""

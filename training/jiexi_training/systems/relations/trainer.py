@@ -1,0 +1,140 @@
+"""Train the relation classifier."""
+
+from collections import Counter
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from jiexi.bundle.hardware import Hardware
+from jiexi.features.hashing import Hasher
+from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
+from jiexi.relations.classifier import cutter, in_text_order
+from jiexi.relations.examples import relation_type, reverse_label
+from jiexi.relations.features import Featurizer, Sequences, find_words
+from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.relations import RelationExample
+from jiexi_training.features.folding import script_folds
+from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
+from jiexi_training.systems.model import Model
+from jiexi_training.systems.relations.network import RelationConfig
+from jiexi_training.systems.trainer import Job, Minibatch, Trainer, as_json, extended
+from jiexi_training.systems.word_vectors import (
+    encoder_vectors,
+    keys_of,
+    pretrained_words,
+    vector_words,
+)
+
+NULL_LABELS = ("other", "unknown", "na", "n/a", "none", "no_relation")
+
+_PRETRAINED_SCALE = 0.6
+
+
+class RelationTrainer(Trainer):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.config = config = job.network_config(RelationConfig)
+        if job.task != "relate" or job.earlier or not (config.words or config.chars):
+            raise job.fail(
+                "a relations network is a recipe's one stage, relate, and reads words or chars"
+            )
+        corpora = [job.data.relations(source.corpus) for source in job.recipe.train]
+        examples = [example for own in corpora for example in own]
+        seen = {label for e in examples for label in (e.label, reverse_label(e.label))}
+        keeps_labels = job.init and not job.recipe.new_head
+        labels = extended(job.init.config["labels"] if job.init and keeps_labels else [], seen)
+        directed = any(relation_type(label) != label for label in labels)
+        inherited = job.init.arrays if job.init else {"folds": script_folds()}
+        hasher, cut = Hasher(inherited["folds"]), cutter(config.segmenter, Hardware(threads=1))
+
+        batch, starts, ends = find_words([example.pair for example in examples], cut)
+        word_keys = hasher.word_keys(batch.codes, starts, ends, ["word"])[:, 0]
+        char_keys = hasher.ngram_keys(batch.codes, [1])[:, 0]
+        recipe = job.recipe
+        keys = choose_keys(
+            [word_keys], recipe.min_count, recipe.max_rows, inherited.get("keys", NO_KEYS)
+        )
+        chars = choose_keys([char_keys], [2], recipe.max_rows, inherited.get("chars", NO_KEYS))
+        keys, pretrained = pretrained_words(job, hasher, keys, config.word_width)
+        arrays = {"folds": inherited["folds"], "keys": keys, "chars": chars}
+        stage = {
+            "kind": "relations",
+            "labels": labels,
+            "null_label": next((label for label in labels if label.lower() in NULL_LABELS), None),
+            "directed": directed,
+            "segmenter": config.segmenter,
+            "inputs": [
+                *Sequences._fields[:2] * config.words,
+                *Sequences._fields[2:] * config.chars,
+            ],
+            "n_rows": FIRST_ROW + len(keys),
+            "n_chars": FIRST_ROW + len(chars),
+            "network": as_json(config),
+        }
+        self.model = Model(stage, arrays)
+        if config.words:
+            table = self.model.network.words.weight.data
+            if pretrained is not None:
+                own = table[:, : config.word_width]
+                own.copy_(torch.where(pretrained != 0, _PRETRAINED_SCALE * pretrained, own))
+            if config.encoder_width and not job.init:
+                text = "\n".join(["", *batch.texts])
+                words = Counter(text[a:b] for a, b in zip(starts, ends, strict=True))
+                self._add_encoder_vectors([*words, *vector_words(job)], hasher, Vocabulary(keys))
+        self.start_from_init()
+
+        self._drop = FeatureDropout(Vocabulary(keys).rows(word_keys), FIRST_ROW + len(keys), recipe)
+        featurize = Featurizer(arrays, cut)
+        self.sources = [self._items(own, featurize, labels, directed) for own in corpora]
+
+    def size(self, item: tuple[np.ndarray, np.ndarray, int]) -> int:
+        return len(item[0])
+
+    def dev_scores(self) -> dict[str, float]:
+        scores = super().dev_scores()
+        measure = "macro_f1" if self.model.config["directed"] else "micro_f1"
+        return {measure: scores[measure]}
+
+    def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
+        network = self.model.network
+        words, chars, labels = zip(*batch.items, strict=True)
+        lengths = (np.array([len(items) for items in own]) for own in (words, chars))
+        sequences = Sequences(
+            next(lengths), np.concatenate(words), next(lengths), np.concatenate(chars)
+        )
+        sequences.words[:, 0] = self._drop(sequences.words[:, 0], rng)
+        scores = network(
+            *(network.tensor(getattr(sequences, n)) for n in self.model.config["inputs"])
+        )
+        return torch.nn.functional.cross_entropy(
+            scores, network.tensor(np.array(labels)), label_smoothing=self.config.label_smoothing
+        )
+
+    def _add_encoder_vectors(
+        self, words: list[str], hasher: Hasher, vocabulary: Vocabulary
+    ) -> None:
+        config = self.config
+        rows, firsts = np.unique(
+            vocabulary.rows(keys_of(hasher, [Example(words)])), return_index=True
+        )
+        firsts, rows = firsts[rows >= FIRST_ROW], rows[rows >= FIRST_ROW]
+        vectors = encoder_vectors(
+            config.encoder, config.encoder_layers, [words[i] for i in firsts], config.encoder_width
+        )
+        table = self.model.network.words.weight.data
+        table[torch.from_numpy(rows).long(), config.word_width :] = _PRETRAINED_SCALE * vectors
+
+    @staticmethod
+    def _items(
+        examples: list[RelationExample], featurize: Featurizer, labels: list[str], directed: bool
+    ) -> list[tuple[np.ndarray, np.ndarray, int]]:
+        pairs = [in_text_order(e.pair) if directed else e.pair for e in examples]
+        gold = [
+            labels.index(e.label if pair is e.pair else reverse_label(e.label))
+            for e, pair in zip(examples, pairs, strict=True)
+        ]
+        sequences = featurize(pairs)
+        words = np.split(sequences.words, sequences.word_lengths.cumsum()[:-1])
+        chars = np.split(sequences.chars, sequences.char_lengths.cumsum()[:-1])
+        return list(zip(words, chars, gold, strict=True))

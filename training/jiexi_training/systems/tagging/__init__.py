@@ -1,0 +1,1 @@
+"""What the networks that segment and tag share."""

@@ -1,0 +1,64 @@
+"""What the trainers of segmenters and taggers share: sentences, tag sets and the search lexicon."""
+
+from typing import Any
+
+import numpy as np
+
+from jiexi.features.hashing import Hasher
+from jiexi.features.lexicon import WORD_LENGTHS
+from jiexi_training.corpora.readers import Example
+from jiexi_training.features.folding import script_folds
+from jiexi_training.features.layout import Layout
+from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
+from jiexi_training.systems.tagging.phrases import transplant
+from jiexi_training.systems.trainer import Job, Trainer, extended
+
+
+class TaggingTrainer(Trainer):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.sources = [
+            [part for example in job.data.examples(source.corpus) for part in example.sentences()]
+            for source in job.recipe.train
+        ]
+        if job.recipe.phrase_tags:
+            if job.recipe.train[0].head != "main":
+                raise job.fail("with phrase_tags, the first corpus must be for the head 'main'")
+            phrases = job.recipe.phrase_tags, job.recipe.phrase_copies
+            self.sources[0] += transplant(self.examples_of("main"), *phrases)
+        self.inherited = job.init.arrays if job.init else {}
+        self.arrays = {"folds": self.inherited["folds"] if job.init else script_folds()}
+        self.hasher = Hasher(self.arrays["folds"])
+        self.tags: dict[str, list[str]] = {}
+        if not self.examples_of("main"):
+            raise job.fail("no training corpus is for the head 'main'")
+        if job.task == "cut":
+            self.arrays["lexicon"] = self._lexicon()
+
+    def examples_of(self, head: str) -> list[Example]:
+        pairs = zip(self.job.recipe.train, self.sources, strict=True)
+        return [example for source, own in pairs if source.head == head for example in own]
+
+    def head_config(self, *, tagged: bool) -> dict[str, Any]:
+        """Set `tags` for each head: none where a corpus has none, or none are wanted."""
+        for head in dict.fromkeys(source.head for source in self.job.recipe.train):
+            examples = self.examples_of(head)
+            known = self.job.init.config["tags"] if self.job.init and head == "main" else []
+            if tagged and all(example.tags for example in examples):
+                seen = {tag for example in examples for tag in example.tags or []}
+                self.tags[head] = extended([] if self.job.recipe.new_head else known, seen)
+            elif tagged and head == "main":
+                raise self.job.fail("this network learns tags, and a training corpus has none")
+            else:
+                self.tags[head] = []
+        others = {head: tags for head, tags in self.tags.items() if head != "main"}
+        return {"tags": self.tags["main"], "other_heads": others}
+
+    def _lexicon(self) -> np.ndarray:
+        layout = Layout(self.examples_of("main"), 1)
+        short = np.isin(layout.ends - layout.starts, WORD_LENGTHS)
+        keys = self.hasher.word_keys(
+            layout.codes, layout.starts[short], layout.ends[short], ["word"]
+        )
+        known = self.inherited.get("lexicon", NO_KEYS)
+        return choose_keys(list(keys.T), [2], len(known) + self.job.recipe.lexicon_size, known)

@@ -1,0 +1,1 @@
+"""The window network of Zheng, Chen and Xu (2013)."""

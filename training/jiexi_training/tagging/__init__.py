@@ -1,1 +1,0 @@
-"""Networks and trainers for segmentation and tagging."""
