@@ -107,7 +107,7 @@ def misspell(pair: Pair, rng: random.Random) -> Pair:
 
 
 def liang(data: Path) -> Rows:
-    gold = Data(read_recipe("liang2017"), [data]).relations("semeval-test")
+    gold = Data(read_recipe("liang2017").corpora, [data]).relations("semeval-test")
     rng = random.Random(0)
     versions = [e.pair for e in gold], [misspell(e.pair, rng) for e in gold]
     models = {}

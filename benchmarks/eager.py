@@ -47,7 +47,7 @@ def eager_relations(name: str) -> jiexi.RelationClassifier:
 
 def _relations(name: str, data: Path) -> Iterator[list[object]]:
     recipe = read_recipe(name)
-    pairs = [example.pair for example in Data(recipe, [data]).relations(recipe.score_on[0])]
+    pairs = [example.pair for example in Data(recipe.corpora, [data]).relations(recipe.score_on[0])]
     sides = {"jiexi": jiexi.load_relations(name, threads=1), "torch": eager_relations(name)}
     batched = fastest({k: lambda r=rel: r.classify_batch(pairs) for k, rel in sides.items()})
     single = fastest(

@@ -86,7 +86,7 @@ def run(data: Path) -> None:
         batches.setdefault(name, lambda texts, call=call: list(map(call, texts)))
     whole = fastest({name: lambda call=call: call(lines) for name, call in batches.items()}, 1.5)
     single = fastest({n: lambda c=call: list(map(c, shorts)) for n, (call, _) in tools.items()})
-    corpora = Data(read_recipe("zh"), [data])
+    corpora = Data(read_recipe("zh").corpora, [data])
     gold = [corpora.examples(name) for name in ("pku-test", "novel-test", "medical-test")]
     scores = {
         name: [_f1(batches[name], examples) for examples in gold]

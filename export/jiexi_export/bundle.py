@@ -55,12 +55,14 @@ def export(
     manifest: dict[str, Any]
     if (Path(source) / checkpoints.INDEX).is_file():
         checkpoint = checkpoints.Checkpoint(Path(source))
-        data = Data(checkpoint.recipe, data_folders or checkpoint.data_folders)
+        data = Data(checkpoint.recipe.corpora, data_folders or checkpoint.data_folders)
         models = {task: checkpoint.model(task) for task in _chosen(checkpoint.recipe.stages, tasks)}
         manifest = {
             "name": checkpoint.recipe.name,
             "recipe": dataclasses.asdict(checkpoint.recipe),
-            "data": data_terms(data, [model.config for model in models.values()]),
+            "data": data_terms(
+                checkpoint.recipe, data, [model.config for model in models.values()]
+            ),
         }
     else:
         bundle = Bundle(source)
@@ -207,7 +209,7 @@ def _verify_way_back(folder: Path, models: dict[str, Model]) -> None:
 
 def _score(folder: Path, manifest: dict[str, Any], models: dict[str, Model], data: Data) -> None:
     stages = Bundle(folder).stages(Hardware(threads=torch.get_num_threads()))
-    names = data.recipe.score_on
+    names = manifest["recipe"]["score_on"]
     manifest["scores"] = {name: score_corpus(stages, data, name) for name in names}
     if manifest["precision"] == "int8":
         in_torch = {task: model.stage() for task, model in models.items()}

@@ -21,7 +21,7 @@ def test_built_in_recipes_are_valid_and_credit_their_data(name):
     recipe = read_recipe(name)
     for stage in recipe.stages.values():
         build(CONFIGS[stage.kind], stage.network)
-    assert all(recipe.corpus(corpus).terms != "not stated" for corpus in recipe.training_corpora())
+    assert all(recipe.corpora[corpus].terms != "not stated" for corpus in recipe.training_corpora())
 
 
 @pytest.mark.parametrize(

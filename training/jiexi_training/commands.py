@@ -6,8 +6,9 @@ from argparse import Namespace
 from jiexi.bundle.hardware import Hardware, usable_cpus
 from jiexi.bundle.loading import Bundle
 from jiexi.errors import InputError
+from jiexi_training.corpora.catalogue import Corpus
 from jiexi_training.corpora.data import Data
-from jiexi_training.fitting.recipe import Corpus, Recipe, read_recipe
+from jiexi_training.fitting.recipe import read_recipe
 from jiexi_training.scoring.evaluation import relation_table, score_corpus
 from jiexi_training.scoring.relations import format_table, summarise
 
@@ -38,7 +39,7 @@ def evaluate(args: Namespace) -> None:
         known_words=args.known_words and str(args.known_words.absolute()),
         joined=args.joined,
     )
-    data = Data(Recipe(name=args.model, stages={}, corpora={"gold": corpus}), [])
+    data = Data({"gold": corpus}, [])
     stages = Bundle(args.model).stages(Hardware.choose(args.threads, args.device, args.provider))
     if "relate" not in stages:
         scores = score_corpus(stages, data, "gold", gold_words=args.gold_words)

@@ -1,23 +1,27 @@
-"""Find a recipe's corpora under the data folders."""
+"""Find named corpora under the data folders."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
 from jiexi.text.files import read_lines
+from jiexi_training.corpora.catalogue import Corpus
 from jiexi_training.corpora.readers import Example, read_corpus, take_part
 from jiexi_training.corpora.relations import RelationExample, read_relations
-from jiexi_training.fitting.recipe import Corpus, Recipe
 
 
 class Data:
     """Reads each corpus once."""
 
-    def __init__(self, recipe: Recipe, folders: Sequence[Path]) -> None:
-        self.recipe, self.folders = recipe, folders
+    def __init__(self, corpora: Mapping[str, Corpus], folders: Sequence[Path]) -> None:
+        self.corpora, self.folders = corpora, folders
         self._examples: dict[str, list[Example]] = {}
+
+    def corpus(self, name: str) -> Corpus:
+        """The corpus of that name or, failing that, at that path."""
+        return self.corpora.get(name) or Corpus(path=name)
 
     def paths(self, pattern: str) -> list[Path]:
         if Path(pattern).is_absolute():
@@ -29,7 +33,7 @@ class Data:
 
     def examples(self, name: str) -> list[Example]:
         if name not in self._examples:
-            corpus = self.recipe.corpus(name)
+            corpus = self.corpus(name)
             self._examples[name] = [
                 _as_names(example, corpus) if corpus.names else example
                 for path in self.paths(corpus.path)
@@ -40,13 +44,13 @@ class Data:
         return self._examples[name]
 
     def relations(self, name: str) -> list[RelationExample]:
-        corpus = self.recipe.corpus(name)
+        corpus = self.corpus(name)
         files = (read_relations(p, corpus.format, corpus.encoding) for p in self.paths(corpus.path))
         return [example for own in files for example in take_part(own, corpus.part)]
 
     def lines(self, name: str) -> list[str]:
         """Unlabelled text. A corpus that has a `format` gives its text without the labels."""
-        corpus = self.recipe.corpus(name)
+        corpus = self.corpus(name)
         if corpus.format:
             return [example.text for example in self.examples(name)]
         return [

@@ -29,9 +29,9 @@ def train(
     if device.startswith("cuda") and not torch.cuda.is_available():
         raise JiexiError("PyTorch finds no CUDA device: install a CUDA build of it, or use the CPU")
     torch.set_flush_denormal(True)  # decaying optimizer moments would slow the CPU severalfold
-    data = Data(recipe, data_folders)
+    data = Data(recipe.corpora, data_folders)
     for name in [*recipe.training_corpora(), *(s.dev for s in recipe.stages.values() if s.dev)]:
-        data.paths(recipe.corpus(name).path)  # a missing file should not surface hours later
+        data.paths(data.corpus(name).path)  # a missing file should not surface hours later
     checkpoint = Checkpoint.start(output, recipe, data_folders)
     models: dict[str, Model] = {}
     for task, stage in recipe.stages.items():

@@ -5,15 +5,17 @@ from typing import Any
 
 from jiexi.bundle.loading import Bundle
 from jiexi_training.corpora.data import Data
+from jiexi_training.fitting.recipe import Recipe
 
 _ENCODER_TERMS = dict.fromkeys(
     ["google-bert/bert-base-chinese", "sentence-transformers/all-MiniLM-L6-v2"], "Apache-2.0"
 )
 
 
-def data_terms(data: Data, stages: Iterable[dict[str, Any]]) -> list[dict[str, str]]:
-    recipe = data.recipe
-    corpora = [recipe.corpus(name) for name in recipe.training_corpora()]
+def data_terms(
+    recipe: Recipe, data: Data, stages: Iterable[dict[str, Any]]
+) -> list[dict[str, str]]:
+    corpora = [data.corpus(name) for name in recipe.training_corpora()]
     items = [{"credit": corpus.credit, "terms": corpus.terms} for corpus in corpora]
     for name in filter(None, (stage["network"].get("encoder") for stage in stages)):
         terms = _ENCODER_TERMS.get(name, "see the encoder's own licence")

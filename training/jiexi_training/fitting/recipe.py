@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from jiexi.errors import InputError
 from jiexi.text.files import StrPath, read_lines
+from jiexi_training.corpora.catalogue import Corpus, catalogue
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -18,24 +19,7 @@ else:
     import tomli as tomllib
 
 _RECIPES = Path(__file__).parent.with_name("recipes")
-_CATALOGUE = _RECIPES.with_name("corpora") / "catalogue.toml"
 _Config = TypeVar("_Config")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Corpus:
-    """A file under a data folder, and what a model card must say about it."""
-
-    path: str  # may be a glob pattern
-    part: tuple[float, ...] = (0.0, 1.0)
-    format: str | None = None
-    encoding: str = "utf-8"
-    names: dict[str, str] = field(default_factory=dict)  # tags that mark names, and their labels
-    known_words: str | None = None  # a word list, for OOV recall
-    joined: bool = False  # score it as one running text, split by the product itself
-    teacher: str | None = None  # the bundle that labelled it, whose terms it inherits
-    credit: str = "the user's own data"
-    terms: str = "not stated"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,10 +74,6 @@ class Recipe:
     score_on: tuple[str, ...] = ()  # export scores these; the first also before quantization
     corpora: dict[str, Corpus] = field(default_factory=dict)
 
-    def corpus(self, name: str) -> Corpus:
-        """A corpus that the recipe defines or, failing that, a path."""
-        return self.corpora.get(name) or Corpus(path=name)
-
     def training_corpora(self) -> list[str]:
         names: list[str | None] = []
         for stage in self.stages.values():
@@ -128,8 +108,7 @@ def make_recipe(table: dict[str, Any], name: str, overrides: Sequence[str] = ())
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     used = [*parsed.training_corpora(), *parsed.score_on, *(s.dev for s in parsed.stages.values())]
-    catalogue = _parse(_CATALOGUE.read_text("utf-8"), str(_CATALOGUE))
-    listed = {name: build(Corpus, catalogue[name]) for name in used if name in catalogue}
+    listed = {name: corpus for name, corpus in catalogue().items() if name in used}
     return dataclasses.replace(parsed, corpora=listed | parsed.corpora)
 
 

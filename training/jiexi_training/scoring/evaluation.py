@@ -18,13 +18,13 @@ def score_corpus(
 ) -> dict[str, float]:
     if "relate" in stages:
         return summarise(relation_table(stages["relate"], data, name))
-    corpus, gold = data.recipe.corpus(name), data.examples(name)
+    corpus, gold = data.corpus(name), data.examples(name)
     finders = [s for s in stages.values() if OUTSIDE in s.config["tags"]]
     if any(OUTSIDE in (example.tags or []) for example in gold):
         # A names stage is scored alone, so it can stand in for the segmenter, or be one.
         stages = dict.fromkeys(["cut", "entities"], finders[-1]) if finders else stages
-        return metrics.score_names(Pipeline(data.recipe.name, stages), gold)
-    nlp = Pipeline(data.recipe.name, stages)
+        return metrics.score_names(Pipeline("the model", stages), gold)
+    nlp = Pipeline("the model", stages)
     known = None
     if corpus.known_words:
         known = {w for line in read_lines(data.paths(corpus.known_words)[0]) for w in line.split()}
@@ -33,7 +33,7 @@ def score_corpus(
 
 def relation_table(stage: Stage, data: Data, name: str) -> dict[str, tuple[int, int, int]]:
     rel, gold = (
-        RelationClassifier(data.recipe.name, stage, Hardware(threads=1)),
+        RelationClassifier("the model", stage, Hardware(threads=1)),
         data.relations(name),
     )
     found = rel.classify_batch(example.pair for example in gold)

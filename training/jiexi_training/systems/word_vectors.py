@@ -27,7 +27,7 @@ def pretrained_words(
     """
     recipe = job.recipe
     if recipe.vectors:
-        path = job.data.paths(job.data.recipe.corpus(recipe.vectors).path)[0]
+        path = job.data.paths(job.data.corpus(recipe.vectors).path)[0]
         words, vectors = read_vectors(path, width)
         own_keys = keys_of(hasher, [Example(words)])
         # The file lists the most frequent words first.
@@ -77,7 +77,7 @@ def read_vectors(path: Path, width: int) -> tuple[list[str], np.ndarray]:
 def vector_words(job: Job) -> list[str]:
     """The words that `pretrained_words` may have added."""
     if job.recipe.vectors:
-        path = job.data.paths(job.data.recipe.corpus(job.recipe.vectors).path)[0]
+        path = job.data.paths(job.data.corpus(job.recipe.vectors).path)[0]
         return [fields[0] for line in read_lines(path) if (fields := line.split(None, 1))]
     examples = (example for name in job.recipe.unlabelled for example in job.data.examples(name))
     return list(dict.fromkeys(word for example in examples for word in example.words))
