@@ -6,6 +6,7 @@ where the model is free, or anything between to lean on it.
 
 import re
 from array import array
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -28,21 +29,37 @@ _SHAPES = {
     b"extender": b"%c" % s.EXTENDER,
     b"flag": b"%c" % s.FLAG_HALF,
     b"keycap": b"%c" % s.KEYCAP,
+    b"domain": b"com|org|net|edu|gov|cn|io|cc|me|tv|ly|co|ai|hk|tw|info|dev|app",
 }
 # Each pattern starts at one of these, the mark that would otherwise end a word, and looks behind
 # itself. Its match is joined to the character before it.
-_LINK_MARKS = b"-.,:@_&+#%'" + bytes([s.APOSTROPHE, s.FLAG_HALF, s.KEYCAP])
+_LINK_MARKS = b"-.,:/@_&+#%'" + bytes([s.APOSTROPHE, s.FLAG_HALF, s.KEYCAP])
 _IS_LINK_MARK = bytes(shape in _LINK_MARKS for shape in range(256))
-_URL_REST = rb"(?:[.,;:!?'|]{0,3}(?:[%(url)s]+|\([%(url)s.,]*\)|\[[%(url)s:]*\]))" % _SHAPES
+# A URL goes on over punctuation, unless another address starts after it.
+_SHAPES[b"rest"] = (
+    rb"""(?:
+        (?! [.,;!|]{1,3} [A-Za-z]{2,16}://
+          | [,;!|]{1,3} (?: [Ww]{3}\. | [-%(alnum)s_.+]{1,64}@[%(letter)s\d-]{1,64}\.[%(letter)s]
+                          | [-%(alnum)s.]{1,64}\.(?:%(domain)s)(?![%(alnum)s]) ) )
+        [.,;:!?'|]{0,3} (?: [%(url)s]+ | \([%(url)s.,]*\) | \[[%(url)s:]*\] )
+    )"""
+    % _SHAPES
+)
+_SHAPES[b"host_and_path"] = (
+    rb"(?=%(rest)s) (?:(?![.][A-Za-z]{2,16}://)[.:]?[-%(alnum)s_@]+)*"
+    rb"(?:(?![,;!'|])%(rest)s+)?" % _SHAPES
+)
 _LINKS = re.compile(
     rb"""
-        : (?<=[A-Za-z0-9]:)//REST+ (?P<url>)
-      | \. (?<=[Ww]{3}\.)(?=[%(alnum)s])REST+ (?P<www>)
-      | \. (?<=[%(alnum)s]\.)(?:com|org|net|edu|gov|cn|io|cc|me|tv|ly|co|ai|hk|tw|info|dev|app)
-            (?::\d+)?[/?]REST* (?P<site>)
+        : (?<=[A-Za-z0-9]:)//%(host_and_path)s (?P<url>)
+      | \. (?<=[Ww]{3}\.)(?=[%(alnum)s])%(host_and_path)s (?P<www>)
+      | \. (?<=[%(alnum)s]\.)(?:%(domain)s)(?::\d+)?[/?]%(rest)s* (?P<site>)
       | @ (?<=[%(alnum)s_]@)[%(alnum)s-]+(?:\.[%(alnum)s-]+)+ (?P<email>)
       | \. (?<=\d\.)\d+(?:\.(?:\d[0-9A-Za-z]*|[x*](?![%(alnum)s])))+
             (?:[-+][A-Za-z][0-9A-Za-z]*(?:\.\d+)*)* (?P<version>)
+      | (?P<bar>[-/]) (?<=[12]\d{3}.)(?<!\d{5}.)(?:0?[1-9]|1[0-2])(?P=bar)(?:[0-2]?\d|3[01])
+            (?:T\d\d(?::\d\d){0,2}(?:[.,]\d{1,9})?(?:Z|[-+]\d\d(?::?\d\d)?)?)?
+            (?![%(alnum)s]) (?P<date>)
       | %% (?<=\d%%) (?P<percentage>)
       | \+ (?<=[A-Za-z]\+)\+(?![%(alnum)s]) (?P<cpp>)
       | \# (?<=[CFcf]\#)(?<![%(alnum)s]..)(?![%(alnum)s]) (?P<csharp>)
@@ -56,7 +73,7 @@ _LINKS = re.compile(
       | [-%(apostrophe)s] (?<=[%(alnum)s].)(?<!\d.)[%(alnum)s]  # COVID-19, don't
       | _ (?<=[%(alnum)s]_)_*[%(alnum)s]
       | & (?<=[A-Z]&)[A-Z]
-    """.replace(b"REST", _URL_REST.replace(b"%", b"%%"))
+    """
     % _SHAPES,
     re.VERBOSE,
 )
@@ -68,9 +85,12 @@ _MAILBOX_REVERSED = re.compile(
 _NAME_END = re.compile(rb"0(?:(?<=[A-Za-z].)|(?<=[A-Za-z]-.))0*(?:\.0+)?(?=%(han)s)" % _SHAPES)
 _ZERO_DIGITS = bytes.maketrans(s.DIGITS, b"0" * 10)
 _LONGEST_MAILBOX = 64
+_ALNUM = s.LETTERS + s.DIGITS + bytes([s.EXTENDER])
+_ALNUM_RUN = re.compile(rb"[%(alnum)s]*" % _SHAPES)
 
 
-def _pair_table() -> np.ndarray:
+@cache
+def pair_table(mixed_script: bool) -> np.ndarray:
     """[right shape * 256 + left shape]: the constraint between two neighbours."""
     table = np.full((256, 256), FORCED, np.float32)
 
@@ -78,10 +98,14 @@ def _pair_table() -> np.ndarray:
         table[np.ix_(list(rights), list(lefts))] = score
 
     free = bytes([s.HAN, s.MIDDLE_DOT]) + s.DIGITS
-    numeric = b"./:+-" + bytes([s.NUMERIC, s.DASH])
+    # A full stop or a colon is part of a number only between digits, which is a link.
+    numeric = b"/+-" + bytes([s.NUMERIC, s.DASH])
     rule(free, free, 0)
     rule(s.DIGITS, numeric, 0)
     rule(numeric, s.DIGITS, 0)
+    if mixed_script:
+        rule(s.LETTERS, bytes([s.HAN]), 0)
+        rule(bytes([s.HAN]), s.LETTERS, 0)
     rule(s.LETTERS + s.DIGITS, s.LETTERS + s.DIGITS, -np.inf)
     for shape in (s.HANGUL, s.KANA, s.DASH, s.ELLIPSIS, *b".-"):
         table[shape, shape] = FORBIDDEN
@@ -89,18 +113,22 @@ def _pair_table() -> np.ndarray:
     return table.ravel()
 
 
-_PAIRS, _PAIR = _pair_table(), np.dtype("<u2")
+_PAIR = np.dtype("<u2")
 
 
-def constraints(shapes: np.ndarray) -> np.ndarray:
-    """[n] shapes, the first and last a space -> [n] float32 constraints."""
-    raw = shapes.tobytes()
+def constraints(shapes: np.ndarray, *, mixed_script: bool = False) -> np.ndarray:
+    """[n] shapes, the first and last a space -> [n] float32 constraints.
+
+    With `mixed_script`, the model decides whether letters join the Chinese next to them, as in
+    T恤. That suits only a model that was trained so.
+    """
+    raw, pairs = shapes.tobytes(), pair_table(mixed_script)
     # Each gap's pair of shapes, read as one 16-bit number from overlapping bytes.
-    gaps = _PAIRS.take(np.ndarray(len(raw), _PAIR, b" " + raw, 0, (1,)))
+    gaps = pairs.take(np.ndarray(len(raw), _PAIR, b" " + raw, 0, (1,)))
     if not raw.lstrip(_PLAIN):
         return gaps
     if s.EXTENDER in raw or s.JOINER in raw:
-        _look_through_marks(shapes, gaps)
+        _look_through_marks(shapes, gaps, pairs)
     cells: Any = gaps.data  # a memoryview takes a few values faster than an array does
     if 0x30 in (zeroed := raw.translate(_ZERO_DIGITS)):
         for name in _NAME_END.finditer(zeroed):
@@ -109,6 +137,8 @@ def constraints(shapes: np.ndarray) -> np.ndarray:
     while (at := next_mark(1, at)) >= 0:
         if link := link_at(raw, at):
             _join(link, raw, cells)
+            if mixed_script:
+                _part_from_han(link, raw, cells)
         at = link.end() if link else at + 1
     return gaps
 
@@ -121,6 +151,10 @@ def _join(link: re.Match[bytes], raw: bytes, cells: Any) -> None:
             start -= _MAILBOX_REVERSED.match(before).end()  # type: ignore[union-attr]
         elif kind == "keycap":
             start -= 1 + (raw[start - 1] == s.EXTENDER)
+        elif kind == "date":
+            start -= 3
+            if cells[start - 1] == 0:  # the year starts a word, unless it ends a name
+                cells[start - 1] = inf
         if kind in ("email", "flag", "keycap"):  # these start a word
             if s.SPACE in raw[start:end] or raw[start] in b"@" + _MARKS:
                 return
@@ -131,12 +165,23 @@ def _join(link: re.Match[bytes], raw: bytes, cells: Any) -> None:
     cells[start:end] = _ONE_FORBIDDEN * (end - start)
 
 
-def _look_through_marks(shapes: np.ndarray, gaps: np.ndarray) -> None:
+def _part_from_han(link: re.Match[bytes], raw: bytes, cells: Any) -> None:
+    """Letters that belong to an address, or to a name such as Node.js, never join Chinese."""
+    before = raw[max(link.start() - _LONGEST_MAILBOX, 0) : link.start()]
+    start = link.start() - len(before) + len(before.rstrip(_ALNUM))
+    if raw[start - 1] == s.HAN and raw[start] in s.LETTERS:
+        cells[start] = inf
+    end = _ALNUM_RUN.match(raw, link.end()).end()  # type: ignore[union-attr]
+    if raw[end] == s.HAN and raw[end - 1] not in s.DIGITS:
+        cells[end] = inf
+
+
+def _look_through_marks(shapes: np.ndarray, gaps: np.ndarray, pairs: np.ndarray) -> None:
     """After a run of marks, apply the rule of the character that they extend."""
     marks = (shapes >= s.EXTENDER).nonzero()[0]
     bases = marks[shapes[marks - 1] < s.EXTENDER] - 1
     nexts = marks[shapes[marks + 1] < s.EXTENDER] + 1
     base_shapes, next_shapes = shapes[bases], shapes[nexts]
-    gaps[nexts] = _PAIRS[next_shapes.astype(np.intp) * 256 + base_shapes]
+    gaps[nexts] = pairs[next_shapes.astype(np.intp) * 256 + base_shapes]
     joined = (base_shapes == s.PICTURE) & (next_shapes == s.PICTURE)
     gaps[nexts[joined & (shapes[nexts - 1] == s.JOINER)]] = FORBIDDEN

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
@@ -19,10 +20,17 @@ _STOP = re.compile(
   | [.．](?<=[{_HAN}”）)].)(?![.．0-9A-Za-z])       # a Western full stop in Chinese text
   | \.(?<=[a-z0-9%]{{2}}\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!Prof\.)(?<!\bvs\.)(?<!\b\d\d\.)
       (?="?\ +["“]?[A-Z{_HAN}])                    # and in English, but for Dr. and 12.
+  | [.．](?<=[0-9A-Za-z０-９%％‰℃°+\#].)(?=[”’」』]|\ ?[“‘「『《]?[{_HAN}]) (?P<mixed>)
     """,
     re.VERBOSE,
 )
-_LIST_NUMBER = re.compile(r"\s*[一二三四五六七八九十]{1,3}[.．]")
+_LIST_NUMBER = re.compile(r"(?:[一二三四五六七八九十]{1,3}|\d{1,3}(?:\.\d{1,2}){0,4})[.．]")
+_SMALL_NUMBER = re.compile(r"(?<![0-9A-Za-z.．:])\d{1,2}(?=[.．](?!\d))")
+_ABBREVIATION = re.compile(
+    r"(?<![0-9A-Za-z])(?:[A-Za-z]|[IVX]{2,4}|[ivx]{2,4}|Mrs?|Ms|Dr|Prof|St|Jr|Sr|No|NO|vs|VS|Vs"
+    r"|Inc|Ltd|Co|Corp|etc|al|eg|PS|ps|Ph|feat|Fig|Q\d\d?)\Z"
+)
+_VISIBLE = re.compile(r"\S|\Z")
 _GOES_ON = re.compile(r"\s{0,3}[，,、；;：:]")
 _ATTRIBUTION = re.compile(
     rf"[的是这這]|[{_HAN}]{{0,12}}[说說问問道喊答叫嚷想][着著]?[。，,]|\ [a-z]"
@@ -48,10 +56,13 @@ def _ends_within(line: str) -> Iterator[int]:
     for close, start in opened_at.items():
         if close - start <= _LONGEST_ASIDE and not _stands_alone(line, start):
             sheltered[start:close] = b"\1" * (close - start)
-    sentence_start = 0
+    sentence_start = _next_visible(line, 0)
+    list_stops = _list_stops(line) if any(stop.lastgroup for stop in stops) else ()
     for stop in stops:
-        end = stop.end()
-        if sheltered[stop.start()] or _LIST_NUMBER.fullmatch(line, sentence_start, end):
+        at, end = stop.span()
+        if sheltered[at] or _LIST_NUMBER.fullmatch(line, sentence_start, end):
+            continue
+        if stop.lastgroup and (at in list_stops or _ABBREVIATION.search(line, max(at - 4, 0), at)):
             continue
         while end in opened_at or line[end : end + 1] in ("”", "」", "』", "）"):
             end += 1
@@ -62,7 +73,21 @@ def _ends_within(line: str) -> Iterator[int]:
             continue
         if end < len(line) and not _STOP.match(line, end):
             yield end
-            sentence_start = end
+            sentence_start = _next_visible(line, end)
+
+
+def _next_visible(line: str, position: int) -> int:
+    return _VISIBLE.search(line, position).start()  # type: ignore[union-attr]
+
+
+def _list_stops(line: str) -> set[int]:
+    """The full stops that follow the numbers of a list within a line: 步骤：1.打开2.关闭."""
+    numbers = [(int(number.group()), *number.span()) for number in _SMALL_NUMBER.finditer(line)]
+    stops = {end for _, start, end in numbers if _before(line, start) in "：:；;"}
+    for (value, _, end), (next_value, _, next_end) in pairwise(numbers):
+        if next_value == value + 1:
+            stops.update((end, next_end))
+    return stops
 
 
 def _match_brackets(line: str) -> dict[int, int]:

@@ -30,6 +30,8 @@ def test_case(model, case):
         *["1,234,567.89", "0.5%", "３．５％", "v1.2.3", "3.11.7", "2.0.0-rc.1", "192.168.0.1"],
         *["naïve", "cre\u0300me", "Привет", "Ελληνικά", "한국어", "ภาษาไทย", "हिन्दी", "don't"],
         *["COVID-19", "iPhone15", "snake_case", "Node.js", "C++", "C#", "12:30"],
+        *["2024-03-15", "2024/3/5", "2024-03-15T10:30:00Z", "2024-03-15T10:30:00.5+08:00"],
+        *["http://u:p@[::1]:80/a;b=1", "https://a.cn/2020/https://b.cn", "https://a.cn/@3.5,4.5"],
         *["🇨🇳", "1️⃣", "👩🏽‍💻", "🏳️‍🌈", "❤️", "\x00", "\ud83d", "\ue000", "……", "——"],
     ],
     ids=ascii,
@@ -44,6 +46,20 @@ def test_neighbours_stay_apart(zh):
     assert zh.cut("🇨🇳🇯🇵🇫🇷👍👍1️⃣2️⃣") == ["🇨🇳", "🇯🇵", "🇫🇷", "👍", "👍", "1️⃣", "2️⃣"]
     assert zh.cut("(http://a.cn/x). ok") == ["(", "http://a.cn/x", ")", ".", "ok"]
     assert zh.cut("1,2,3") == ["1", ",", "2", ",", "3"]
+
+
+@pytest.mark.parametrize("mark", ",;|")
+@pytest.mark.parametrize("second", ["https://b.example/y", "www.b.example", "b.com/y", "me@b.cn"])
+@pytest.mark.parametrize("first", ["https://a.example/x", "www.a.example", "a.com/x?y=1", "i@a.cn"])
+def test_addresses_in_a_list_stay_apart(zh, first, mark, second):
+    assert zh.cut(f"见{first}{mark}{second}吧") == ["见", first, mark, second, "吧"]
+
+
+@pytest.mark.parametrize("word", ["98.5", "302", "v2.4", "Win10", "10:30", "Linux", "2024-03-15"])
+def test_a_full_stop_after_a_number_or_a_latin_word_ends_the_sentence(zh, zh_ud, word):
+    for nlp in (zh, zh_ud):
+        first, second = nlp(f"我的是{word}.你的是{word}.").sentences
+        assert [t.text for t in first][-2:] == [t.text for t in second][-2:] == [word, "."]
 
 
 def test_no_grapheme_cluster_is_split(zh):
@@ -65,6 +81,10 @@ def test_no_grapheme_cluster_is_split(zh):
         ["1. 打开电源。", "2. 按下开关。"],
         ["1.打开电源。", "二.按下开关。"],
         ["请看https://a.cn/x?y=1这里。", "好吗?", "好!"],
+        ["步骤：1.打开电源2.按下开关。", "方法有3.重启4.重装。"],
+        ["2.1.概述"],
+        ["J.K.罗琳见了Mr.王，选A.苹果。"],
+        ["答案是3.", "涨了5%.", " 他用C++.", "好。"],
         ["研究了方法.", "结果很好."],
         ["Dr. Li paid 3.5 dollars.", " It was cheap."],
         ["他说：“好吧……”", "大家笑了。"],
