@@ -25,8 +25,8 @@ BERT = Path("runs/zh-bert-bundle")
 
 def _bert(data: Path) -> Iterator[list[object]]:
     stage = restore(Bundle("zh-bert"), "cut").stage()
-    facts = stage.config["encoder"]
-    encoder = Encoder(facts["name"], facts["n_layers"])
+    facts = stage.config.encoder
+    encoder = Encoder(facts.name, facts.n_layers)
     stage = dataclasses.replace(stage, graphs={**stage.graphs, "encoder": encoder.run})
     sides = {"jiexi": jiexi.load(BERT, threads=1), "torch": jiexi.Pipeline("torch", {"cut": stage})}
     lines = pku_lines(data)

@@ -14,7 +14,8 @@ from torch import nn
 
 import jiexi
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.loading import FORMAT_VERSION, MANIFEST, Bundle, checksum
+from jiexi.bundle.loading import Bundle, checksum
+from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST
 from jiexi.errors import InputError
 from jiexi.text.files import StrPath
 from jiexi_export import edge, integer
@@ -66,8 +67,8 @@ def export(
         }
     else:
         bundle = Bundle(source)
-        models = {task: restore(bundle, task) for task in _chosen(bundle.manifest["stages"], tasks)}
-        manifest = dict(bundle.manifest)
+        models = {task: restore(bundle, task) for task in _chosen(bundle.manifest.stages, tasks)}
+        manifest = json.loads(bundle.manifest.dump())
     precision = "int8" if quantized else "float32"
     if data or tasks or edge_rows or precision != manifest["precision"]:
         manifest |= {"scores": {}, "float_scores": {}}  # those were another bundle's

@@ -68,7 +68,7 @@ def load_relations(
 ) -> RelationClassifier:
     """Load a shipped relation model by name, or a bundle from its folder."""
     bundle, hardware = Bundle(model), Hardware.choose(threads, device, providers)
-    if "relate" not in bundle.manifest["stages"]:
+    if "relate" not in bundle.manifest.stages:
         raise ModelError(f"{model} gives no relations; use en-relations or zh-relations")
     return RelationClassifier(str(model), bundle.stages(hardware)["relate"], hardware)
 

@@ -35,7 +35,7 @@ def test_a_float_bundle_loads_back_exactly(bert_model, tmp_path):
 @pytest.mark.parametrize("name", ["zh", "zh-ud"])
 def test_shipped_graphs_agree_with_pytorch(name):
     bundle = Bundle(name)
-    stages = {task: restore(bundle, task).stage() for task in bundle.manifest["stages"]}
+    stages = {task: restore(bundle, task).stage() for task in bundle.manifest.stages}
     text = "王小明出生于上海，后来在法国学习了三年。"
     assert jiexi.Pipeline(name, stages)(text).to_dict() == jiexi.load(name)(text).to_dict()
 

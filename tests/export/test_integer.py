@@ -68,8 +68,8 @@ def test_a_network_of_any_shape_learns_its_corpus_in_integers(build):
         tag=stage(network=window("tags", **shape), epochs=8),
     )
     manifest = Bundle(folder / "bundle").manifest
-    assert "cut" in manifest["tables"]
-    assert manifest["scores"]["tiny.conllu"]["tag_f1"] > 95
+    assert "cut" in manifest.tables
+    assert manifest.scores["tiny.conllu"]["tag_f1"] > 95
 
 
 def test_a_wrong_integer_graph_fails_the_export(tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ RELATIONS = "".join(
 
 
 def scores(folder):
-    (found,) = Bundle(folder / "bundle").manifest["scores"].values()
+    (found,) = Bundle(folder / "bundle").manifest.scores.values()
     return found
 
 

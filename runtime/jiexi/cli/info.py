@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
         ]
         for bundle in map(Bundle, shipped_models()):
             note = " Needs `jiexi export` first." if bundle.lacks_encoder else ""
-            description = bundle.manifest["recipe"]["description"]
+            description = bundle.manifest.description
             lines.append(f"{bundle.name:<13}{_megabytes(bundle):>7}  {description}{note}")
     sys.stdout.buffer.write("\n".join([*lines, ""]).encode())
 

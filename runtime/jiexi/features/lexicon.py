@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
+from jiexi.bundle.stages import Stage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import UNKNOWN, Vocabulary
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-UNKNOWN, PADDING, FIRST_ROW = range(3)
+from jiexi.bundle.stages import FIRST_ROW
+
+UNKNOWN, PADDING = range(FIRST_ROW)
 SLOT_BITS = 20
 
 _ROW = np.dtype(np.int32)

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
+from jiexi.bundle.stages import ParserStage, Stage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
 from jiexi.parsing.transitions import LABEL_COLUMNS, N_CORE_SLOTS, SLOTS, WORD_COLUMNS, ParserStates
@@ -24,15 +24,15 @@ _ENCODER_WORDS = 1024
 class Parser:
     """A parser over word embeddings alone or, if `contextual`, over a sentence encoder."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage[ParserStage]) -> None:
         config = stage.config
-        self.deprels: tuple[str, ...] = ("root", *config["relations"])
-        self._graphs, self._templates = stage.graphs, config["templates"]
-        self._contextual: bool = config["contextual"]
-        self._reads_vectors: bool = config["vector_width"] > 0
+        self.deprels: tuple[str, ...] = ("root", *config.relations)
+        self._graphs, self._templates = stage.graphs, config.templates
+        self._contextual: bool = config.contextual
+        self._reads_vectors: bool = config.vector_width > 0
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
-        self._slots = np.array([SLOTS.index(slot) for slot in config["slots"]])
+        self._slots = np.array([SLOTS.index(slot) for slot in config.slots])
         self._label_slots = self._slots[self._slots >= N_CORE_SLOTS] - N_CORE_SLOTS
         of_words = np.tile(WORD_COLUMNS[self._slots], 1 if self._contextual else 2)  # and of tags
         self._columns = np.concatenate([of_words, LABEL_COLUMNS[self._label_slots]])
@@ -41,7 +41,7 @@ class Parser:
         if not self._contextual:
             self._n_frequent = min(len(self._vocabulary), FIRST_ROW + _N_PRECOMPUTED_WORDS)
             parts += self._graphs["words"](np.arange(self._n_frequent, dtype=np.int32)[:, None])
-        self._n_tags = len(config["tags"])
+        self._n_tags = len(config.tags)
         self._fixed = np.concatenate([part.reshape(-1, part.shape[2]) for part in parts])
         self._bases = np.cumsum([part.shape[0] * part.shape[1] for part in parts])
         self._encoder_words = _ENCODER_WORDS * stage.call_size

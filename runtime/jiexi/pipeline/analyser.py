@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
+from jiexi.bundle.stages import Stage
 from jiexi.document.columns import Columns
 from jiexi.features.lexicon import Lexicon
 from jiexi.parsing.parser import Parser
@@ -39,12 +39,12 @@ class Analyser:
         self.dictionary = dictionary
         # A parser without a tagger knows the tags that it must be given.
         tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
-        self.model_tags: tuple[str, ...] = tuple(stages[tagging].config["tags"])
+        self.model_tags: tuple[str, ...] = stages[tagging].config.tags
 
     @cached_property
     def segmenter(self) -> WindowSegmenter | BilstmSegmenter:
         stage = self._stages["cut"]
-        return (BilstmSegmenter if stage.config["kind"] == "bilstm" else WindowSegmenter)(stage)
+        return (BilstmSegmenter if stage.config.kind == "bilstm" else WindowSegmenter)(stage)
 
     @cached_property
     def lexicon(self) -> Lexicon:

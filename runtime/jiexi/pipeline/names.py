@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
+from jiexi.bundle.stages import Stage
 from jiexi.document.doc import Doc, Entity
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.pipeline.analyser import Analyser, Words

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
+from jiexi.bundle.stages import Stage
 from jiexi.document.columns import Columns
 from jiexi.document.doc import Doc
 from jiexi.document.tagsets import COMMON_TAGS
@@ -42,7 +42,7 @@ class Pipeline:
         self._dictionary = Dictionary() if dictionary is None else dictionary
         self._analyser = Analyser(stages, self._dictionary)
         self._finder = EntityFinder(stages["entities"]) if "entities" in stages else None
-        joint = "cut" in stages and stages["cut"].config["tags"]
+        joint = "cut" in stages and stages["cut"].config.tags
         self.tasks = tuple(t for t in _TASKS if t in stages or (t == "tag" and joint))
 
     def __getstate__(self) -> dict[str, Any]:

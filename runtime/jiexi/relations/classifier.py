@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.loading import Bundle, Stage
+from jiexi.bundle.loading import Bundle
+from jiexi.bundle.stages import RelationStage, Stage
 from jiexi.document.doc import Doc
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.candidates import candidate_pairs, candidate_spans
@@ -46,12 +47,12 @@ def in_text_order(pair: Pair) -> Pair:
 class RelationClassifier:
     """`jiexi.load_relations` makes it."""
 
-    def __init__(self, name: str, stage: Stage, hardware: Hardware) -> None:
+    def __init__(self, name: str, stage: Stage[RelationStage], hardware: Hardware) -> None:
         self.name, self._stage, self._hardware = name, stage, hardware
-        self.labels: tuple[str, ...] = tuple(stage.config["labels"])
-        self.null_label: str | None = stage.config["null_label"]  # "there is no relation"
+        self.labels: tuple[str, ...] = stage.config.labels
+        self.null_label: str | None = stage.config.null_label  # "there is no relation"
         # With labels that say a direction, the network always gets the spans in text order.
-        self._directed: bool = stage.config["directed"]
+        self._directed: bool = stage.config.directed
         self._reversed = [self.labels.index(reverse_label(label)) for label in self.labels]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -63,7 +64,7 @@ class RelationClassifier:
     @property
     def segmenter(self) -> str:
         """The model that cuts this one's words; empty if spaces and punctuation do."""
-        return self._stage.config["segmenter"]
+        return self._stage.config.segmenter
 
     def classify(self, text: str, head: Span, tail: Span) -> Relation:
         """The relation between two spans of a text, each given as (start, end)."""
@@ -143,7 +144,7 @@ class RelationClassifier:
         size = _BATCH_CHARS * self._stage.call_size
         for run in batch_slices([pairs[i].text for i in by_length], size):
             sequences = self._featurizer([ordered[i] for i in by_length[run]])
-            inputs = (getattr(sequences, name) for name in self._stage.config["inputs"])
+            inputs = (getattr(sequences, name) for name in self._stage.config.inputs)
             scores[by_length[run]] = self._stage.graphs["network"](*inputs)[0]
         swapped = [i for i, pair in enumerate(pairs) if pair is not ordered[i]]
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))

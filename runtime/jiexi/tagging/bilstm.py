@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
 from jiexi.bundle.sessions import Graph
+from jiexi.bundle.stages import BilstmStage, Stage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.features.wordpieces import WordPieces
@@ -20,8 +20,7 @@ _BATCH_PIECES = 512
 class CharacterEncoder:
     """Gives each character the pretrained encoder's vector for its word piece."""
 
-    def __init__(self, stage: Stage) -> None:
-        max_chars = stage.config["encoder"]["max_chars"]
+    def __init__(self, stage: Stage, max_chars: int) -> None:
         self._pieces = WordPieces(stage.texts["tokenizer"], stage.arrays["folds"], max_chars)
         self._graph: Graph = stage.graphs["encoder"]
         self._batch_pieces = _BATCH_PIECES * stage.call_size
@@ -67,13 +66,14 @@ class BilstmSegmenter:
     batch_chars = 8192
     margin = 1
 
-    def __init__(self, stage: Stage) -> None:
-        self.tags: list[str] = stage.config["tags"]
+    def __init__(self, stage: Stage[BilstmStage]) -> None:
+        self.tags = stage.config.tags
         self._graph = stage.graphs["network"]
-        self._orders = stage.config["orders"]
+        self._orders = stage.config.orders
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
-        self._encoder = CharacterEncoder(stage) if stage.config["encoder"] else None
+        facts = stage.config.encoder
+        self._encoder = CharacterEncoder(stage, facts.max_chars) if facts else None
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> LatticeScores:
         lanes = Lanes.of(batch, gaps, split=split)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jiexi.bundle.loading import Stage
 from jiexi.bundle.sessions import Graph
+from jiexi.bundle.stages import Stage, WindowStage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import Vocabulary, spread
 from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
@@ -30,15 +30,15 @@ def integer_network(table: np.ndarray, graph: Graph) -> Graph:
 
 
 class _Window:
-    def __init__(self, stage: Stage) -> None:
-        self.tags: list[str] = stage.config["tags"]
+    def __init__(self, stage: Stage[WindowStage]) -> None:
+        self.tags = stage.config.tags
         self._score, block = stage.graphs["network"], _FLOAT_BLOCK
         if "table" in stage.arrays:
             self._score = integer_network(stage.arrays["table"], stage.graphs["integer"])
             block = _INTEGER_BLOCK
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
-        self._left, self._right = stage.config["reach"]
+        self._left, self._right = stage.config.reach
         self._block = block * stage.call_size
 
     def _run(self, rows: np.ndarray) -> Sequence[np.ndarray]:
@@ -58,10 +58,10 @@ class WindowSegmenter(_Window):
 
     batch_chars = 32768
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage[WindowStage]) -> None:
         super().__init__(stage)
-        self._orders = stage.config["orders"]
-        self.margin = margin_for(stage.config["reach"], self._orders)
+        self._orders = stage.config.orders
+        self.margin = margin_for(stage.config.reach, self._orders)
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> Scores:
         keys = self._hasher.ngram_keys(batch.codes, self._orders, self._left, self._right)
@@ -80,9 +80,9 @@ def margin_for(reach: Sequence[int], orders: Sequence[int]) -> int:
 class WindowTagger(_Window):
     """Tags words whose boundaries are fixed."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage[WindowStage]) -> None:
         super().__init__(stage)
-        self._templates = tuple(stage.config["templates"])
+        self._templates = stage.config.templates
         network = self._score
         self._score = lambda rows: [network(rows)[0].argmax(1)]  # while the block is in the cache
 

@@ -50,6 +50,6 @@ def test_the_wrong_loader_names_the_right_one():
 @pytest.mark.parametrize("name", shipped_models())
 def test_shipped_bundles_state_their_scores_and_terms(name):
     bundle = Bundle(name)
-    assert bundle.manifest["scores"]
-    assert all(item["terms"] != "not stated" for item in bundle.manifest["data"])
+    assert bundle.manifest.scores
+    assert all(item.terms != "not stated" for item in bundle.manifest.data)
     assert "These weights are not" in (bundle.folder / "README.md").read_text("utf-8")

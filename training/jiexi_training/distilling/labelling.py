@@ -49,7 +49,7 @@ def _teachers(models: Sequence[str], hardware: Hardware) -> list[Pipeline]:
     teachers = []
     for bundle in map(Bundle, models):
         stages = bundle.stages(hardware)
-        if digest := bundle.manifest["files"].get("cut.encoder.onnx"):
+        if digest := bundle.manifest.files.get("cut.encoder.onnx"):
             cut = stages["cut"]
             shared = encoders.setdefault(digest, _remembering(cut.graphs["encoder"]))
             stages["cut"] = dataclasses.replace(cut, graphs={**cut.graphs, "encoder": shared})

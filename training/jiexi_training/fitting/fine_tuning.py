@@ -28,7 +28,7 @@ def fine_tuning_recipe(
     The corpus is the files named train*. Those named dev* or valid* choose the best epoch;
     without any, the last tenth of the corpus does.
     """
-    stages = Bundle(model).manifest["stages"]
+    stages = {task: own.to_json() for task, own in Bundle(model).manifest.stages.items()}
     files = [path for folder in folders for path in sorted(folder.glob("train*"))]
     if not files:
         raise InputError(f"there is no file named train* in {' or '.join(map(str, folders))}")

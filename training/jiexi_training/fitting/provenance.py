@@ -1,6 +1,7 @@
 """What a model learnt from. A model inherits the terms of its teachers and its starting point."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from jiexi.bundle.loading import Bundle
@@ -21,5 +22,5 @@ def data_terms(
         terms = _ENCODER_TERMS.get(name, "see the encoder's own licence")
         items.append({"credit": f"The pretrained encoder {name}", "terms": terms})
     for model in [*(c.teacher for c in corpora), *(s.init for s in recipe.stages.values())]:
-        items += Bundle(model).manifest["data"] if model else []
+        items += map(asdict, Bundle(model).manifest.data) if model else []
     return list({item["credit"]: item for item in items}.values())

@@ -1,6 +1,7 @@
 """Load a bundle back into its PyTorch network."""
 
-import numpy as np
+import json
+
 import onnx
 import torch
 from onnx import numpy_helper
@@ -15,14 +16,14 @@ SCALE = ".scale"
 
 def restore(bundle: Bundle, task: str) -> Model:
     """The network of one of a bundle's tasks, with its weights dequantized."""
-    if task not in bundle.manifest["stages"]:
+    if task not in bundle.manifest.stages:
         raise ModelError(f"the bundle {bundle.name} has no {task} stage")
-    if bundle.files(task, ".ort", str):
+    if any(path.suffix == ".ort" for path in bundle.graphs(task).values()):
         raise ModelError(f"{bundle.name} is an edge bundle: start from the one it was made from")
-    texts = bundle.files(task, ".json", lambda path: path.read_text("utf-8"))
-    model = Model(bundle.manifest["stages"][task], bundle.files(task, ".npy", np.load), texts)
+    config = json.loads(json.dumps(bundle.manifest.stages[task].to_json()))
+    model = Model(config, bundle.arrays(task), bundle.texts(task))
     weights: dict[str, torch.Tensor] = {}
-    for path in bundle.files(task, ".onnx", str).values():
+    for path in bundle.graphs(task).values():
         weights |= read_weights(onnx.load(path))
     if missing := set(model.network.state_dict()) - set(weights):
         raise ModelError(f"the bundle {bundle.name} lacks the weights {sorted(missing)}")

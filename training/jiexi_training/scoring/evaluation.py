@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.loading import Stage
+from jiexi.bundle.stages import Stage
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.classifier import RelationClassifier
@@ -19,7 +19,7 @@ def score_corpus(
     if "relate" in stages:
         return summarise(relation_table(stages["relate"], data, name))
     corpus, gold = data.corpus(name), data.examples(name)
-    finders = [s for s in stages.values() if OUTSIDE in s.config["tags"]]
+    finders = [s for s in stages.values() if OUTSIDE in s.config.tags]
     if any(OUTSIDE in (example.tags or []) for example in gold):
         # A names stage is scored alone, so it can stand in for the segmenter, or be one.
         stages = dict.fromkeys(["cut", "entities"], finders[-1]) if finders else stages

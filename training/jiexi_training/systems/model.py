@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from jiexi.bundle.loading import Stage
 from jiexi.bundle.sessions import Graph
+from jiexi.bundle.stages import Stage, StageConfig
 from jiexi.features.vocabulary import UNKNOWN
 
 # For each kind of stage: its network, and what trains it.
@@ -72,7 +72,8 @@ class Model:
     def stage(self) -> Stage:
         """A runtime stage whose graphs are the PyTorch network, in full precision."""
         graphs = {name: self._graph(spec) for name, spec in self.network.graphs().items()}
-        return Stage(self.config, self.arrays, graphs | self.network.extra_graphs(), self.texts)
+        config = StageConfig.from_json(self.config)
+        return Stage(config, self.arrays, graphs | self.network.extra_graphs(), self.texts)
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
         """Start from another network's weights.

@@ -1,0 +1,185 @@
+"""Each kind of stage: its settings, and the files that it needs.
+
+These types are the contract between training, export and the runtime.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from jiexi.bundle import schema
+from jiexi.bundle.sessions import Graph
+
+FIRST_ROW = 2  # a table's rows for an unknown key and for padding come before those of its keys
+
+
+class Array(NamedTuple):
+    """What an array must be. None stands for any size."""
+
+    dtype: type
+    shape: tuple[int | None, ...]
+
+    def fits(self, array: np.ndarray) -> bool:
+        return (
+            np.issubdtype(array.dtype, self.dtype)
+            and array.ndim == len(self.shape)
+            and all(n in (None, size) for n, size in zip(self.shape, array.shape, strict=True))
+        )
+
+
+class Parts(NamedTuple):
+    """The files of a stage, by name. Each must be there, unless it is in `optional`."""
+
+    arrays: Mapping[str, Array]
+    graphs: tuple[str, ...]
+    texts: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class StageConfig:
+    """What every kind of stage states."""
+
+    kind: ClassVar[str]
+    tasks: ClassVar[tuple[str, ...]]  # those that it can do
+
+    n_rows: int  # of its embedding table
+    network: Mapping[str, Any]  # training rebuilds the network from this; the runtime never looks
+    tags: tuple[str, ...] = ()
+    # The labels of heads that only help to train it. Export drops them.
+    other_heads: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @staticmethod
+    def from_json(table: Any, where: str = "stage") -> "StageConfig":
+        """The type that the table's `kind` names, checked. Raises ValueError."""
+        kind = table.get("kind") if isinstance(table, Mapping) else None
+        if not isinstance(kind, str) or kind not in KINDS:
+            raise ValueError(f"{where} has the kind {kind!r}; the kinds are {', '.join(KINDS)}")
+        settings = {key: value for key, value in table.items() if key != "kind"}
+        return schema.from_json(KINDS[kind], settings, where)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, **dataclasses.asdict(self)}
+
+    def parts(self, task: str) -> Parts:
+        """The files that it has when it does this task. Raises ValueError if it cannot."""
+        raise NotImplementedError
+
+    def vocabulary(self, task: str) -> dict[str, Array]:
+        """The arrays that turn text into rows."""
+        arrays = {"folds": Array(np.integer, (None, 2)), "keys": _keys(self.n_rows)}
+        return arrays | ({"lexicon": Array(np.uint32, (None,))} if task == "cut" else {})
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowStage(StageConfig):
+    """A window network over characters, which reads `orders`, or over words (`templates`)."""
+
+    kind = "window"
+    tasks = ("cut", "tag", "entities")
+
+    reach: tuple[int, int]  # how many rows it sees to the left, and to the right
+    n_embedded: int  # the rows after these have only statistics
+    orders: tuple[int, ...] = ()
+    templates: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if min(*self.reach, *self.orders) < 0:
+            raise ValueError("reach and orders cannot be negative")
+
+    def parts(self, task: str) -> Parts:
+        if not (self.templates and self.tags if task == "tag" else self.orders):
+            raise ValueError("it needs tags and templates" if task == "tag" else "it needs orders")
+        return Parts(self.vocabulary(task), ("network", "integer"), optional=("integer",))
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderFacts:
+    """What a manifest records of a pretrained encoder, in place of its weights."""
+
+    name: str
+    n_layers: int
+    checksum: str
+    width: int
+    max_chars: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class BilstmStage(StageConfig):
+    """A BiLSTM-CRF over n-grams, over a pretrained encoder, or over both."""
+
+    kind = "bilstm"
+    tasks = ("cut", "entities")
+
+    orders: tuple[int, ...]
+    encoder: EncoderFacts | None
+
+    def parts(self, task: str) -> Parts:
+        if not self.encoder:
+            return Parts(self.vocabulary(task), ("network",))
+        # A bundle may leave its encoder to be fetched.
+        return Parts(self.vocabulary(task), ("network", "encoder"), ("tokenizer",), ("encoder",))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParserStage(StageConfig):
+    """A transition parser. Its `tags` are those that it reads."""
+
+    kind = "parser"
+    tasks = ("parse",)
+
+    relations: tuple[str, ...]
+    templates: tuple[str, ...]
+    slots: tuple[str, ...]
+    contextual: bool  # whether a word's rows depend on its sentence
+    vector_width: int  # of the vectors that it takes from the segmenter's encoder, or 0
+
+    def parts(self, task: str) -> Parts:
+        return Parts(self.vocabulary(task), ("tables", "words", "step"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelationStage(StageConfig):
+    """A classifier of the relation between two spans."""
+
+    kind = "relations"
+    tasks = ("relate",)
+
+    labels: tuple[str, ...]
+    null_label: str | None  # the one that says "there is no relation"
+    directed: bool  # whether labels say a direction; the network then gets spans in text order
+    segmenter: str  # the model that its words came from; empty if spaces and punctuation cut them
+    inputs: tuple[Literal["word_lengths", "words", "char_lengths", "chars"], ...]
+    n_chars: int  # the rows of its table of characters
+
+    def __post_init__(self) -> None:
+        if not self.labels or self.null_label not in (None, *self.labels):
+            raise ValueError("there must be labels, and null_label must be one of them or null")
+
+    def parts(self, task: str) -> Parts:
+        return Parts({**self.vocabulary(task), "chars": _keys(self.n_chars)}, ("network",))
+
+
+KINDS: dict[str, type[StageConfig]] = {
+    config.kind: config for config in (WindowStage, BilstmStage, ParserStage, RelationStage)
+}
+
+_Config = TypeVar("_Config", bound=StageConfig, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Generic[_Config]):
+    """What one task needs to run. Training builds these too, with PyTorch networks for graphs."""
+
+    config: _Config
+    arrays: Mapping[str, np.ndarray]
+    graphs: Mapping[str, Graph]
+    texts: Mapping[str, str] = field(default_factory=dict)  # JSON, such as a tokenizer's
+    call_size: int = 1  # how many times more work a graph call should get than on a CPU
+
+
+def _keys(n_rows: int) -> Array:
+    return Array(np.uint32, (n_rows - FIRST_ROW,))
