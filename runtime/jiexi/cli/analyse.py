@@ -1,14 +1,14 @@
 """`jiexi cut`, `tag` and `parse`."""
 
-import html
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import jiexi
 from jiexi.cli.inputs import Chunk, input_format
-from jiexi.cli.stream import hardware_options, stream
+from jiexi.cli.stream import hardware_options, load_dictionaries, stream
 from jiexi.document import conllu, drawing
 from jiexi.document.doc import Doc
 from jiexi.errors import InputError
@@ -37,8 +37,7 @@ def run(args: Namespace) -> None:
     tasks = [args.command] + ["entities"] * args.entities
     for task in tasks + ["cut"] * (reads != "conllu"):
         nlp.require(task)
-    for path in args.user_dict:
-        nlp.load_user_dict(path, encoding=args.encoding)
+    load_dictionaries(nlp, args)
     render = _Renderer(nlp, tasks, reads, writes, args.field or "text", args.into)
     stream(args, render, blocks=reads == "conllu", frame=_PAGE if writes == "html" else ("", ""))
 
@@ -56,11 +55,12 @@ class _Renderer:
         if self.reads == "conllu":
             return self._blocks(chunk)
         if self.reads == "text":
-            return self._texts(chunk.lines, chunk.serial)
+            return self._texts(chunk.lines, range(chunk.serial, chunk.serial + len(chunk.lines)))
         records = [(i, chunk.record(i)) for i, line in enumerate(chunk.lines) if line.strip()]
         texts = [self._text_of(chunk, index, record) for index, record in records]
         if self.writes != "jsonl":
-            return self._texts([text or "" for text in texts], chunk.serial)
+            numbers = [chunk.serial + index for index, _ in records]
+            return self._texts([text or "" for text in texts], numbers)
         lines = []
         docs = self.nlp.pipe([text or "" for text in texts], tasks=self.tasks)
         for (index, record), text, doc in zip(records, texts, docs, strict=True):
@@ -77,7 +77,7 @@ class _Renderer:
             raise chunk.error(index, f"the field {self.field!r} is not a string")
         return text
 
-    def _texts(self, texts: list[str], serial: int) -> str:
+    def _texts(self, texts: list[str], numbers: Sequence[int]) -> str:
         if self.writes == "text" and self.tasks == ["cut"]:
             return "\n".join([*self.nlp.cut_spaced(texts), ""])
         if self.writes == "text" and self.tasks == ["tag"]:
@@ -85,7 +85,7 @@ class _Renderer:
                 [" ".join(map("/".join, own)) + "\n" for own in self.nlp.tag_batch(texts)]
             )
         docs = self.nlp.pipe(texts, tasks=self.tasks)
-        return "".join(self._doc(doc, number) for number, doc in enumerate(docs, serial))
+        return "".join(map(self._doc, docs, numbers))
 
     def _blocks(self, chunk: Chunk) -> str:
         blocks = list(conllu.read_blocks(chunk.lines, chunk.name, chunk.first))
@@ -118,10 +118,7 @@ class _Renderer:
         if self.writes == "tree":
             return doc.to_tree() + "\n" if len(doc) else ""
         if self.writes == "html":
-            return "".join(
-                f"<figure><figcaption>{html.escape(s.text)}</figcaption>{drawing.svg([s])}</figure>\n"
-                for s in doc.sentences
-            )
+            return "".join(map(drawing.figure, doc.sentences))
         if "parse" in self.tasks:
             return " ".join(f"{t.text}/{t.pos}/{t.head_id}/{t.deprel}" for t in doc) + "\n"
         return " ".join(f"{token.text}/{token.pos}" for token in doc) + "\n"

@@ -1,6 +1,8 @@
 """The commands' arguments. Each names its function as text, so that only it is imported."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+import os
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,18 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+class _Files(Action):
+    """Collects file names, and expands `*` and `?`, which the shells of Windows leave alone."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, values: Any, _: Any = None) -> None:
+        names = list(getattr(args, self.dest) or [])
+        for name in values if isinstance(values, list) else [values]:
+            pattern = os.fspath(name).replace("[", "[[]")
+            matches = [] if os.path.lexists(name) else sorted(glob(pattern))
+            names += map(type(name), matches or [name])
+        setattr(args, self.dest, names)
+
+
 def _add_hardware(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=_positive, metavar="N", help="for each process")
     where = parser.add_mutually_exclusive_group()
@@ -39,7 +53,7 @@ def _add_hardware(parser: ArgumentParser) -> None:
 
 def _add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--encoding", default="utf-8", metavar="NAME", help="of files without a byte-order mark"
+        "--encoding", default="utf-8", metavar="NAME", help="of input without a byte-order mark"
     )
 
 
@@ -53,14 +67,15 @@ def _add_text_commands(commands: Any) -> None:
         module = "relate" if name == "relate" else "analyse"
         parser = _command(commands, name, f"jiexi.cli.{module}:run", summary)
         add = parser.add_argument
-        add("files", nargs="*", metavar="FILE", help="plain, .gz, .bz2 or .xz; default: stdin")
+        add("files", nargs="*", action=_Files, metavar="FILE", help="default: standard input")
         add("-m", "--model", default=model, help=f"a name or a folder; default: {model}")
         add("-f", "--format", choices=formats, help=f"default: {formats[0]}, or as the input")
         add("-o", "--output", metavar="OUT", help="written whole or not at all; default: stdout")
         add("--input", choices=["text", "jsonl", "conllu"], help="default: by the file's suffix")
         add("--field", metavar="NAME", help="read JSON Lines, with the text in this field")
         add("--into", metavar="NAME", help="put the results for JSON Lines in this one field")
-        add("--user-dict", action="append", default=[], metavar="FILE")
+        add("--user-dict", action=_Files, default=[], metavar="FILE", help="repeatable")
+        add("--dict-encoding", default="utf-8", metavar="NAME", help="of the dictionaries")
         if name == "relate":
             add(
                 "--nouns",
@@ -119,7 +134,7 @@ def _add_model_commands(commands: Any) -> None:
 
     parser = _command(commands, "label", "jiexi_training.commands:label", "make training data")
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="unlabelled text")
+    add("files", nargs="+", action=_Files, type=Path, metavar="FILE", help="unlabelled text")
     add("-m", "--model", action="append", required=True, help="a teacher; repeatable")
     add("-o", "--output", action="append", required=True, type=Path, help="one for each teacher")
     add("--chars", type=_positive, metavar="N", help="label about this many characters")

@@ -2,17 +2,20 @@
 
 import dataclasses
 import json
+import re
 from argparse import Namespace
 from typing import Any
 
 import jiexi
 from jiexi.cli.analyse import extend_record
 from jiexi.cli.inputs import Chunk, input_format
-from jiexi.cli.stream import hardware_options, stream
+from jiexi.cli.stream import hardware_options, load_dictionaries, stream
 from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations import examples
 from jiexi.relations.classifier import Relation, RelationClassifier
+
+_JSON_START = re.compile(r'\s*\{\s*["}]')
 
 
 def run(args: Namespace) -> None:
@@ -29,8 +32,8 @@ def run(args: Namespace) -> None:
         raise InputError(
             f"{args.model} only reads marked spans: --user-dict and --nouns do nothing"
         )
-    for path in args.user_dict if nlp else []:
-        nlp.load_user_dict(path, encoding=args.encoding)  # type: ignore[union-attr]
+    if nlp:
+        load_dictionaries(nlp, args)
     stream(args, _Renderer(rel, nlp, reads, args))
 
 
@@ -49,9 +52,7 @@ class _Renderer:
             if not line.strip():
                 continue
             # A pipe has no suffix to tell JSON Lines by.
-            is_json = self.reads == "jsonl" or (
-                not self.args.input and line.lstrip().startswith('{"')
-            )
+            is_json = self.reads == "jsonl" or (not self.args.input and _JSON_START.match(line))
             if is_json:
                 records[index] = chunk.record(index)
             try:

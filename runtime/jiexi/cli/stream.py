@@ -1,19 +1,21 @@
 """Send chunks through a renderer, in this process or in several, and write the results in order."""
 
 import os
-import shutil
+import stat
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from io import BufferedIOBase
-from pathlib import Path
 from typing import Any
 
-from jiexi.cli.inputs import STDIN, Chunk, read_chunks
-from jiexi.errors import InputError
-from jiexi.text.files import through_compressor
+from jiexi.cli.inputs import STDIN, Chunk, read_chunks, stat_of
+from jiexi.document.drawing import printable
+from jiexi.errors import EncodingError, InputError
+from jiexi.pipeline.pipeline import Pipeline
+from jiexi.text.atomic import atomic_file
+from jiexi.text.compression import compressor_of
 
 Renderer = Callable[[Chunk], str]
 
@@ -24,13 +26,23 @@ def hardware_options(args: Namespace) -> dict[str, Any]:
     return {"threads": threads, "device": args.device, "providers": args.provider}
 
 
+def load_dictionaries(nlp: Pipeline, args: Namespace) -> None:
+    try:
+        for path in args.user_dict:
+            nlp.load_user_dict(path, encoding=args.dict_encoding)
+    except EncodingError as error:
+        error.option = "--dict-encoding"
+        raise
+
+
 def stream(
     args: Namespace, render: Renderer, *, blocks: bool = False, frame: tuple[str, str] = ("", "")
 ) -> None:
     """`frame` is what comes before and after all the results."""
     files = args.files or [STDIN]
-    sources = [sys.stdin.fileno() if name == STDIN else name for name in files]
-    live = (not args.output and sys.stdout.isatty()) or (STDIN in files and sys.stdin.isatty())
+    to_stdout = args.output in (None, STDIN)
+    sources = [*map(stat_of, files), *map(os.stat, args.user_dict)]
+    live = (to_stdout and sys.stdout.isatty()) or (STDIN in files and sys.stdin.isatty())
     chunks = read_chunks(files, args.encoding, blocks=blocks, progress=not live)
     work = partial(_render_bytes, render)
     if args.jobs > 1:
@@ -39,11 +51,13 @@ def stream(
         results = in_workers(work, chunks, args.jobs)
     else:
         results = (work(chunk) for chunk in chunks)
-    with _output(args.output, [*sources, *args.user_dict]) as output, closing(results):
+    with _output(None if to_stdout else args.output, sources) as output, closing(results):
+        to_terminal = output.isatty()
+        flushes = to_stdout or not compressor_of(args.output)  # flushing would hurt compression
         output.write(_encode(frame[0]))
         for result in results:
-            output.write(result)
-            if not args.output:
+            output.write(printable(result.decode()).encode() if to_terminal else result)
+            if flushes:
                 output.flush()
         output.write(_encode(frame[1]))
 
@@ -57,28 +71,14 @@ def _encode(text: str) -> bytes:
 
 
 @contextmanager
-def _output(name: str | None, sources: Sequence[str | int]) -> Iterator[BufferedIOBase]:
+def _output(name: str | None, sources: Sequence[os.stat_result]) -> Iterator[BufferedIOBase]:
     """Standard output, or a file that gets its name only once it is complete."""
-    read = [os.stat(source) for source in sources]
-    if name in (None, STDIN) or (os.path.exists(name) and not os.path.isfile(name)):
-        target = sys.stdout.fileno() if name in (None, STDIN) else name
-        with open(target, "wb", closefd=isinstance(target, str)) as file:
-            yield file
-        return
-    path = Path(name).resolve()
-    if path.exists() and any(os.path.samestat(path.stat(), source) for source in read):
-        raise InputError(f"{name} is an input too: write to another file")
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
-    try:
-        with open(draft, "wb") as file, through_compressor(file, name, "wb") as compressed:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield compressed
-        draft.replace(path)
-    except OSError as error:
-        if error.filename in (None, str(draft)):
-            error.filename = name
-        raise
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    target = sys.stdout.fileno() if name is None else name
+    if os.path.exists(target):
+        written = os.stat(target)
+        if stat.S_ISREG(written.st_mode) and any(os.path.samestat(written, s) for s in sources):
+            raise InputError(f"{name or 'standard output'} is an input too: write to another file")
+    with (
+        open(target, "wb", closefd=False) if name is None else atomic_file(name, compress=True)
+    ) as file:
+        yield file

@@ -111,20 +111,25 @@ def format_sentence(sentence: Sentence, sent_id: str) -> str:
 
 
 def format_block(block: Block, sentence: Sentence, sent_id: int) -> str:
-    """A block of the user's with new tags and heads, and everything else as it was."""
+    """A block of the user's with new tags and heads, and everything else as it was.
+
+    The exception is DEPS, which a new tree empties: it is a graph built on the old one.
+    """
     lines = list(block.comments)
     if not any(re.match(r"#\s*sent_id\s*=", line) for line in lines):
         lines.append(f"# sent_id = {sent_id}")
     if not any(re.match(r"#\s*text\s*=", line) for line in lines):
         lines.append(f"# text = {block.text}")
-    lines += map("\t".join, block.empty_nodes.get(0, []))
+    rows = list(block.empty_nodes.get(0, []))
+    parsed = sentence.is_parsed
     for row, token in zip(block.words, sentence.tokens, strict=True):
         if token.id in block.multiwords:
-            lines.append("\t".join(block.multiwords[token.id]))
+            rows.append(block.multiwords[token.id])
         row = list(row)
-        for column, value in zip((3, 4, 6, 7), _analysis(token, sentence.is_parsed), strict=True):
+        for column, value in zip((3, 4, 6, 7), _analysis(token, parsed), strict=True):
             row[column] = row[column] if value == "_" else value
-        lines += map("\t".join, [row, *block.empty_nodes.get(token.id, [])])
+        rows += [row, *block.empty_nodes.get(token.id, [])]
+    lines += ("\t".join([*row[:8], "_" if parsed else row[8], row[9]]) for row in rows)
     return "\n".join(lines) + "\n\n"
 
 

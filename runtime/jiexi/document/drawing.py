@@ -7,7 +7,9 @@ from collections.abc import Sequence
 
 from jiexi.document.tokens import Sentence
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]"
+)
 _DEEPEST_INDENT = 40
 _COLUMN, _LEVEL, _FOOT = 9, 24, 58  # pixels: a narrow character, an arc's step, a row of words
 
@@ -23,8 +25,13 @@ def width(text: str) -> int:
     return total
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """Replace what could drive a terminal or reorder a page. Tabs and line feeds stay."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def _label(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def tree(sentence: Sentence) -> str:
@@ -33,7 +40,7 @@ def tree(sentence: Sentence) -> str:
     stack = [(sentence.root, "", "")]
     while stack:
         token, branch, stem = stack.pop()
-        rows.append((branch + _printable(token.text), token))
+        rows.append((branch + _label(token.text), token))
         stem = stem[-3 * _DEEPEST_INDENT :]
         for i, child in enumerate(reversed(token.children)):
             stack.append((child, stem + ("├─ " if i else "└─ "), stem + ("│  " if i else "   ")))
@@ -41,7 +48,7 @@ def tree(sentence: Sentence) -> str:
     digits = len(str(len(rows)))
     return "".join(
         f"{token.id:>{digits}} {drawn}{' ' * (column - width(drawn))}  "
-        f"{_printable(token.pos or ''):<5}  {token.deprel}\n"
+        f"{_label(token.pos or ''):<5}  {_label(token.deprel)}\n"
         for drawn, token in rows
     )
 
@@ -58,6 +65,12 @@ def svg(sentences: Sequence[Sentence]) -> str:
         f'viewBox="0 0 {right} {top}" font-family="sans-serif" text-anchor="middle">'
         f'<rect width="100%" height="100%" fill="#fff"/>{"".join(groups)}</svg>'
     )
+
+
+def figure(sentence: Sentence) -> str:
+    """A sentence's text over its picture, for an HTML page."""
+    caption = html.escape(_label(sentence.text))
+    return f"<figure><figcaption>{caption}</figcaption>{svg([sentence])}</figure>\n"
 
 
 def _draw(sentence: Sentence) -> tuple[str, int, int]:
@@ -99,5 +112,5 @@ def _draw(sentence: Sentence) -> tuple[str, int, int]:
 
 
 def _text(x: int, y: int, text: str, size: int, colour: str) -> str:
-    content = html.escape(_printable(text))
+    content = html.escape(_label(text))
     return f'<text x="{x}" y="{y}" font-size="{size}" fill="{colour}">{content}</text>'
