@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pytest
 
@@ -93,3 +94,46 @@ def test_a_model_without_the_task_names_one_with_it(run, write):
 def test_info(run):
     assert "zh-relations" in run("info")[1]
     assert "People's Daily" in run("info", "zh")[1]
+
+
+def test_dictionaries_have_an_encoding_of_their_own(run, write, tmp_path):
+    (text := tmp_path / "text").write_bytes("我们学习".encode("gbk"))
+    (big5 := tmp_path / "big5").write_bytes("學習".encode("big5"))
+    (gbk := tmp_path / "gbk").write_bytes("们学".encode("gbk"))
+    start = ["cut", text, "--encoding", "gb18030", "--user-dict"]
+    assert run(*start, write("utf8", "们学"))[1] == "我 们学 习\n"
+    assert run(*start, gbk, "--dict-encoding", "gbk")[1] == "我 们学 习\n"
+    assert "--dict-encoding big5" in run(*start, big5)[2]
+
+
+def test_sent_id_counts_blank_json_lines(run, write):
+    _, output, _ = run(
+        "cut", write("a.jsonl", '{"text": "好"}\n\n{"text": "是"}\n'), "-f", "conllu"
+    )
+    assert re.findall("sent_id = (.*)", output) == ["1-1", "3-1"]
+
+
+@pytest.mark.parametrize(("command", "deps"), [("parse", "_"), ("tag", "2:old")])
+def test_new_heads_empty_the_deps_column(run, write, command, deps):
+    rows = [f"{id}\t{form}\t_\t_\t_\t_\t_\t_\t2:old\tM=1" for id, form in [(1, "他"), (2, "来")]]
+    output = run(command, write("a.conllu", "\n".join(rows)))[1]
+    assert [row.split("\t")[8:] for row in output.splitlines()[2:4]] == [[deps, "M=1"]] * 2
+
+
+def test_relate_knows_json_however_it_is_spaced(run, write):
+    line = ' {\t "text": "小鸟落在树枝上。", "head": [0, 2], "tail": [4, 6] }'
+    answer = json.loads(run("relate", "-m", "zh-relations", write("a", line))[1])
+    assert answer["relations"][0]["tail_text"] == "树枝"
+
+
+def test_control_characters_stay_out_of_pages_and_messages(run, write):
+    path = write("a", "红\x1b[31m色\x07\x9b\u202e")
+    assert not set(run("parse", path, "-f", "html")[1]) & set("\x1b\x07\x9b\u202e")
+    assert "\x1b" not in run("cut", "missing\x1b[31m")[2]
+
+
+def test_wildcards_that_the_shell_left_are_expanded(run, write, tmp_path):
+    write("[1]b.txt", "中国")
+    write("[1]a.txt", "我们")
+    assert run("cut", tmp_path / "[1]*.txt")[1] == "我们\n中国\n"
+    assert "No such file" in run("cut", tmp_path / "*.none")[2]

@@ -1,11 +1,13 @@
 """The commands as real processes: pipes, signals, workers and failures."""
 
+import errno
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
 from subprocess import PIPE
+from types import SimpleNamespace
 
 import pytest
 
@@ -94,3 +96,69 @@ def test_the_output_never_replaces_an_input(run, tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "in")
     assert run("cut", tmp_path / "in", "-o", tmp_path / "link")[0] == 1
     assert (tmp_path / "in").read_text() == "keep me"
+
+
+def shell(line, folder):
+    script = f'jiexi() {{ "{sys.executable}" -m jiexi "$@"; }}; {line}'
+    (folder / "in").write_text("我们学习\n", "utf-8")
+    return subprocess.run(["sh", "-c", script], cwd=folder, capture_output=True, timeout=60)
+
+
+@linux
+def test_a_redirected_log_keeps_what_it_held(tmp_path):
+    shell("echo a > log; { echo b; jiexi cut in -o /dev/stdout; echo c; } >> log", tmp_path)
+    assert (tmp_path / "log").read_text("utf-8") == "a\nb\n我们 学习\nc\n"
+
+
+@linux
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("jiexi cut <&-", b"standard input is closed"),
+        ("jiexi cut in >&-", b"standard output is closed"),
+        ("jiexi cut in >> in", b"is an input too"),
+    ],
+)
+def test_unusable_standard_streams_are_named(tmp_path, line, cause):
+    result = shell(line, tmp_path)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert cause in result.stderr
+
+
+@linux
+def test_streams_that_are_not_needed_may_be_closed(tmp_path):
+    assert shell("jiexi cut in -o out <&- >&- 2>&-", tmp_path).returncode == 0
+    assert (tmp_path / "out").read_text("utf-8") == "我们 学习\n"
+
+
+def test_a_closed_pipe_is_quiet_on_windows_too(monkeypatch, run):
+    def write(args):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr("jiexi.cli.info.run", write)
+    monkeypatch.setattr("jiexi.cli.sys", SimpleNamespace(**{**vars(sys), "platform": "win32"}))
+    assert run("info") == (0, "", "")
+
+
+@linux
+def test_escapes_reach_a_pipe_but_not_a_terminal(run, tmp_path):
+    (path := tmp_path / "in").write_text("红\x1b[31m色\x9b\x07", "utf-8")
+    assert run("cut", path)[1].replace(" ", "") == path.read_text("utf-8") + "\n"
+    screen, terminal = os.openpty()
+    assert run("cut", path, "-o", f"/dev/fd/{terminal}")[0] == 0
+    shown = os.read(screen, 1000).decode()
+    os.close(screen), os.close(terminal)
+    assert "".join(shown.split()) == "红\ufffd[31m色\ufffd\ufffd"
+
+
+def test_a_long_run_shows_a_bar_on_a_terminal(monkeypatch, run, tmp_path):
+    (path := tmp_path / "in").write_text("好\n" * 100, "utf-8")
+    monkeypatch.setattr("jiexi.cli.progress._DELAY", 0)
+    assert run("cut", path)[2] == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "400/800" in run("cut", path, path)[2]
+
+
+def test_a_short_run_does_not_import_tqdm():
+    program = "import sys, jiexi.cli; jiexi.cli.main(['cut']); sys.exit('tqdm' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], input=b"a").returncode == 0
