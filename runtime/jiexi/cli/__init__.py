@@ -1,7 +1,6 @@
 """The `jiexi` command."""
 
 import errno
-import importlib
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 from jiexi.cli.arguments import make_parser
+from jiexi.cli.dispatch import command
 from jiexi.document.drawing import printable
 from jiexi.errors import InputError, JiexiError, missing_extra
 
@@ -21,9 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     previous = signal.signal(signal.SIGTERM, _stop)
     try:
         _require_streams(args, closed)
-        module, function = args.run.split(":")
         try:
-            getattr(importlib.import_module(module), function)(args)
+            command(args.command)(args)
         except ModuleNotFoundError as error:
             raise missing_extra("train", error) from error
         sys.stdout.flush()

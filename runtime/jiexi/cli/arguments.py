@@ -1,4 +1,4 @@
-"""The commands' arguments. Each names its function as text, so that only it is imported."""
+"""The commands' arguments."""
 
 import os
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
@@ -18,10 +18,8 @@ def make_parser() -> ArgumentParser:
     return parser
 
 
-def _command(commands: Any, name: str, run: str, summary: str) -> ArgumentParser:
-    parser = commands.add_parser(name, help=summary, description=summary)
-    parser.set_defaults(run=run)
-    return parser
+def _command(commands: Any, name: str, summary: str) -> ArgumentParser:
+    return commands.add_parser(name, help=summary, description=summary)
 
 
 def _positive(text: str) -> int:
@@ -64,8 +62,7 @@ def _add_text_commands(commands: Any) -> None:
         ("parse", "zh-ud", ["conllu", "jsonl", "text", "tree", "html"], "find dependency trees"),
         ("relate", "en-relations", ["text", "jsonl"], "classify or extract relations"),
     ]:
-        module = "relate" if name == "relate" else "analyse"
-        parser = _command(commands, name, f"jiexi.cli.{module}:run", summary)
+        parser = _command(commands, name, summary)
         add = parser.add_argument
         add("files", nargs="*", action=_Files, metavar="FILE", help="default: standard input")
         add("-m", "--model", default=model, help=f"a name or a folder; default: {model}")
@@ -93,10 +90,10 @@ def _add_text_commands(commands: Any) -> None:
 
 
 def _add_model_commands(commands: Any) -> None:
-    parser = _command(commands, "info", "jiexi.cli.info:run", "list the models, or describe one")
+    parser = _command(commands, "info", "list the models, or describe one")
     parser.add_argument("model", nargs="?", metavar="MODEL")
 
-    parser = _command(commands, "evaluate", "jiexi_training.commands:evaluate", "score a model")
+    parser = _command(commands, "evaluate", "score a model")
     add = parser.add_argument
     add("model", metavar="MODEL")
     add("gold", metavar="GOLD", type=Path)
@@ -110,7 +107,7 @@ def _add_model_commands(commands: Any) -> None:
     _add_encoding(parser)
     _add_hardware(parser)
 
-    parser = _command(commands, "train", "jiexi_training.commands:train", "train a recipe")
+    parser = _command(commands, "train", "train a recipe")
     add = parser.add_argument
     add("recipe", nargs="?", metavar="RECIPE", help="a built-in name or a TOML file")
     add("--init", metavar="MODEL", help="fine-tune this model on DIR/train* and DIR/dev*")
@@ -120,7 +117,7 @@ def _add_model_commands(commands: Any) -> None:
     add("--device", default="cpu", help="cpu, cuda or cuda:N")
     add("--threads", type=_positive, metavar="N")
 
-    parser = _command(commands, "export", "jiexi_export.commands:export", "write a bundle")
+    parser = _command(commands, "export", "write a bundle")
     add = parser.add_argument
     add("source", metavar="CHECKPOINT|NAME")
     add("-o", "--output", required=True, type=Path, metavar="BUNDLE")
@@ -132,7 +129,7 @@ def _add_model_commands(commands: Any) -> None:
     add("--no-encoder", action="store_true", help="leave the frozen encoder out")
     add("--data", action="append", default=[], type=Path, metavar="DIR", help="if it has moved")
 
-    parser = _command(commands, "label", "jiexi_training.commands:label", "make training data")
+    parser = _command(commands, "label", "make training data")
     add = parser.add_argument
     add("files", nargs="+", action=_Files, type=Path, metavar="FILE", help="unlabelled text")
     add("-m", "--model", action="append", required=True, help="a teacher; repeatable")
