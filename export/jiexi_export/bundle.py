@@ -16,6 +16,7 @@ import jiexi
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle, checksum
 from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST
+from jiexi.bundle.stages import BilstmStage
 from jiexi.errors import InputError
 from jiexi.text.files import StrPath
 from jiexi_export import edge, integer
@@ -29,7 +30,7 @@ from jiexi_training.fitting import checkpoint as checkpoints
 from jiexi_training.fitting.provenance import data_terms
 from jiexi_training.fitting.restore import restore
 from jiexi_training.scoring.evaluation import score_corpus
-from jiexi_training.systems.model import GraphSpec, Model, Network
+from jiexi_training.systems.model import GraphSpec, Model
 
 _ENCODER_TOLERANCE = 0.25  # its activations are rounded too, and random pieces are its worst case
 
@@ -60,10 +61,10 @@ def export(
         models = {task: checkpoint.model(task) for task in _chosen(checkpoint.recipe.stages, tasks)}
         manifest = {
             "name": checkpoint.recipe.name,
-            "recipe": dataclasses.asdict(checkpoint.recipe),
-            "data": data_terms(
-                checkpoint.recipe, data, [model.config for model in models.values()]
-            ),
+            "recipe": checkpoint.record,
+            "data": [
+                *map(dataclasses.asdict, data_terms(checkpoint.recipe, data, models.values()))
+            ],
         }
     else:
         bundle = Bundle(source)
@@ -85,7 +86,7 @@ def export(
         models = {task: _main_head(model) for task, model in models.items()}
         if edge_rows:
             models = {task: edge.prune(model, edge_rows) for task, model in models.items()}
-        manifest["stages"] = {task: model.config for task, model in models.items()}
+        manifest["stages"] = {task: model.config.to_json() for task, model in models.items()}
         for task, model in models.items():
             _write_stage(draft, task, model, quantized, encoder)
         _seal(draft, manifest)
@@ -130,9 +131,9 @@ def _chosen(stages: Collection[str], tasks: Collection[str] | None) -> list[str]
 
 def _main_head(model: Model) -> Model:
     """The model without the heads that only helped to train it."""
-    if not model.config.get("other_heads"):
+    if not model.config.other_heads:
         return model
-    single = Model({**model.config, "other_heads": {}}, model.arrays, model.texts)
+    single = model.rebuilt(other_heads={})
     single.adopt(model.network.state_dict())
     return single
 
@@ -146,13 +147,13 @@ def _write_stage(
         (folder / f"{task}.{name}.json").write_text(text, "utf-8")
     for name, spec in model.network.graphs().items():
         _write_graph(folder / f"{task}.{name}.onnx", model.network, spec, quantized)
-    if facts := model.config.get("encoder"):
-        holder = Network()  # names the weights encoder.*, as a fine-tuned network does
-        if model.config["network"]["fine_tune"]:
+    if isinstance(model.config, BilstmStage) and (facts := model.config.encoder):
+        holder = nn.Module()  # names the weights encoder.*, as a fine-tuned network does
+        if model.network.settings.fine_tune:
             holder.encoder = model.network.encoder
         else:
-            holder.encoder = Encoder(source or facts["name"], facts["n_layers"])
-            holder.encoder.require_checksum(facts["checksum"])
+            holder.encoder = Encoder(source or facts.name, facts.n_layers)
+            holder.encoder.require_checksum(facts.checksum)
         spec = _encoder_spec(holder.encoder)
         _write_graph(folder / f"{task}.encoder.onnx", holder, spec, quantized, is_encoder=True)
 
@@ -219,7 +220,7 @@ def _score(folder: Path, manifest: dict[str, Any], models: dict[str, Model], dat
 
 def _remove_encoder(folder: Path, models: dict[str, Model]) -> None:
     for task, model in models.items():
-        if model.config["network"].get("fine_tune"):
+        if isinstance(model.config, BilstmStage) and model.network.settings.fine_tune:
             raise InputError("a fine-tuned encoder cannot be left out: it exists nowhere else")
         for path in folder.glob(f"{task}.encoder.*"):
             path.unlink()

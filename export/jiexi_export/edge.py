@@ -10,6 +10,7 @@ import torch
 
 from jiexi.features.vocabulary import FIRST_ROW
 from jiexi_training.systems.model import Model
+from jiexi_training.systems.window.network import WindowNetwork
 
 OPERATORS = "required_operators.config"
 DEFAULT_ROWS = 140_000
@@ -21,17 +22,21 @@ def prune(model: Model, n_rows: int) -> Model:
     A row matters by how far it lies from the unknown row, and by how often training met it,
     which falls with its rank.
     """
-    config = model.config
-    if config["kind"] != "window" or config["network"]["statistics"] or config["n_rows"] <= n_rows:
+    network = model.network
+    if (
+        not isinstance(network, WindowNetwork)
+        or network.settings.statistics
+        or network.n_rows <= n_rows
+    ):
         return model
     weights = model.network.state_dict()
     table = weights["embedding.weight"]
     distances = (table[FIRST_ROW:] - table[0]).norm(dim=1).numpy()
     worth = distances**2 / np.arange(1, len(distances) + 1)
     kept = np.sort(np.argsort(-worth, kind="stable")[: max(n_rows - FIRST_ROW, 1)])
-    arrays = {**model.arrays, "keys": model.arrays["keys"][kept]}
     size = FIRST_ROW + len(kept)
-    pruned = Model({**config, "n_rows": size, "n_embedded": size}, arrays, model.texts)
+    pruned = model.rebuilt(n_rows=size, n_embedded=size)
+    pruned.arrays["keys"] = model.arrays["keys"][kept]
     rows = torch.cat([table[:FIRST_ROW], table[FIRST_ROW:][torch.from_numpy(kept)]])
     pruned.network.load_state_dict({**weights, "embedding.weight": rows})
     return pruned

@@ -21,6 +21,7 @@ from jiexi_export.trace import IR_VERSION, OPSET
 from jiexi_export.verify import QUANTIZED, compare
 from jiexi_training.fitting.restore import SCALE
 from jiexi_training.systems.model import GraphSpec, Model
+from jiexi_training.systems.window.settings import WindowNetworkSettings
 
 _TABLE = "embedding.weight"
 _Coding = tuple[Any, np.uint8]  # what one step of a byte is worth, and the byte that stands for 0
@@ -36,12 +37,12 @@ def int8_table(path: Path) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def fits(model: Model) -> bool:
-    network = model.config["network"]
+    settings = model.network.settings
     return (
-        model.config["kind"] == "window"
-        and network["activation"] == "relu6"
-        and network["output"] in ("gaps", "tags")
-        and not (network["residual"] or network["statistics"])
+        isinstance(settings, WindowNetworkSettings)
+        and settings.activation == "relu6"
+        and settings.output in ("gaps", "tags")
+        and not (settings.residual or settings.statistics)
     )
 
 
@@ -50,7 +51,7 @@ def write(path: Path, model: Model, table: np.ndarray, scale: np.ndarray) -> Non
     onnx.save(_graph(model.network, scale), path)
     spec: GraphSpec = model.network.graphs()["network"]
     graph = integer_network(table, OnnxGraph(path, Hardware(threads=1)))
-    n_tags, limit = len(model.config["tags"]), 127.5 * SCORE_STEP
+    n_tags, limit = len(model.config.tags), 127.5 * SCORE_STEP
     step = _tag_head(model.network)[2] if n_tags else 1
 
     def found(rows: np.ndarray) -> list[np.ndarray]:
@@ -106,7 +107,7 @@ def _graph(network: Any, table_step: np.ndarray) -> onnx.ModelProto:
     for layer in network.layers:
         convolve(_array(layer.weight).T, _array(layer.bias), coding, _ACTIVATIONS)
         coding = _ACTIVATIONS
-    if scores_gaps := network.config.output == "gaps":
+    if scores_gaps := network.settings.output == "gaps":
         head = network.heads["main"]
         # Half a step makes rounding keep the sign. All the columns are alike.
         weight, bias = _array(head.weight)[:, :, None], _array(head.bias) - SCORE_STEP / 2

@@ -44,4 +44,4 @@ def test_a_frozen_encoder_runs_once(bert_model, bert_network, tmp_path, monkeypa
     for method in ("forward", "unpadded"):
         monkeypatch.setattr(Encoder, method, lambda *_: pytest.fail("the vectors are cached"))
     again = train(recipe(cut=stage("bilstm", network=bert_network, epochs=1)), [FIXTURES], tmp_path)
-    assert again.model("cut").config["encoder"]["n_layers"] == 2
+    assert again.model("cut").config.encoder.n_layers == 2

@@ -2,25 +2,12 @@ import pytest
 
 from helpers import FIXTURES
 from jiexi.errors import InputError
-from jiexi_training.fitting.recipe import build, read_recipe, recipe_names
-from jiexi_training.systems.bilstm.network import BilstmConfig
-from jiexi_training.systems.parser.network import ParserConfig
-from jiexi_training.systems.relations.network import RelationConfig
-from jiexi_training.systems.window.network import WindowConfig
-
-CONFIGS = {
-    "window": WindowConfig,
-    "bilstm": BilstmConfig,
-    "parser": ParserConfig,
-    "relations": RelationConfig,
-}
+from jiexi_training.fitting.recipe import read_recipe, recipe_names
 
 
 @pytest.mark.parametrize("name", recipe_names())
 def test_built_in_recipes_are_valid_and_credit_their_data(name):
     recipe = read_recipe(name)
-    for stage in recipe.stages.values():
-        build(CONFIGS[stage.kind], stage.network)
     assert all(recipe.corpora[corpus].terms != "not stated" for corpus in recipe.training_corpora())
 
 

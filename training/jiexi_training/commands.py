@@ -8,7 +8,6 @@ from jiexi.bundle.loading import Bundle
 from jiexi.errors import InputError
 from jiexi_training.corpora.catalogue import Corpus
 from jiexi_training.corpora.data import Data
-from jiexi_training.fitting.recipe import read_recipe
 from jiexi_training.scoring.evaluation import relation_table, score_corpus
 from jiexi_training.scoring.relations import format_table, summarise
 
@@ -18,6 +17,7 @@ def train(args: Namespace) -> None:
 
     from jiexi_training.fitting import loop
     from jiexi_training.fitting.fine_tuning import fine_tuning_recipe
+    from jiexi_training.fitting.recipe import read_recipe
 
     if bool(args.recipe) == bool(args.init):
         raise InputError("name a recipe or pass --init; a recipe's stages have an `init` key")

@@ -1,12 +1,12 @@
 """Load the first layers of a pretrained BERT-like encoder."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from jiexi.bundle.stages import EncoderFacts
 from jiexi.errors import ModelError
 from jiexi.features.wordpieces import WordPieces
 from jiexi_training.features.folding import script_folds
@@ -53,15 +53,14 @@ class Encoder(nn.Module):
         if self.checksum() != expected:
             raise ModelError(f"the encoder {self.name!r} is not the one this model was trained on")
 
-    def facts(self) -> dict[str, Any]:
-        """What a manifest records in place of the weights."""
-        return {
-            "name": self.name,
-            "n_layers": self.model.config.num_hidden_layers,
-            "checksum": self.checksum(),
-            "width": self.width,
-            "max_chars": self.max_chars,
-        }
+    def facts(self) -> EncoderFacts:
+        return EncoderFacts(
+            name=self.name,
+            n_layers=self.model.config.num_hidden_layers,
+            checksum=self.checksum(),
+            width=self.width,
+            max_chars=self.max_chars,
+        )
 
     @torch.no_grad()
     def run(self, pieces: np.ndarray) -> list[np.ndarray]:

@@ -11,6 +11,7 @@ import torch
 from tqdm import tqdm
 
 from jiexi.features.wordpieces import pad
+from jiexi.text.atomic import atomic_file
 from jiexi_training.features.encoder import Encoder
 
 _SHARD_TEXTS = 1000
@@ -66,10 +67,10 @@ class FeatureCache:
 
     def _write(self, shard: list[np.ndarray], vectors: np.ndarray) -> None:
         index = self._folder / f"{_key(np.concatenate(shard))}.json"
-        np.save(index.with_suffix(".npy"), vectors)
-        draft = index.with_suffix(".tmp")
-        draft.write_text(json.dumps([[_key(pieces), len(pieces)] for pieces in shard]))
-        os.replace(draft, index)
+        with atomic_file(index.with_suffix(".npy")) as file:  # another run may have it mapped
+            np.save(file, vectors)
+        with atomic_file(index) as file:
+            file.write(json.dumps([[_key(pieces), len(pieces)] for pieces in shard]).encode())
         self._open(index)
 
     def _open(self, index: Path) -> None:

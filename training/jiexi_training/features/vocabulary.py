@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from jiexi.features.vocabulary import FIRST_ROW, UNKNOWN, slots_of
-from jiexi_training.fitting.recipe import StageRecipe
 
 NO_KEYS = np.zeros(0, np.uint32)
 
@@ -42,9 +41,9 @@ def choose_keys(
 class FeatureDropout:
     """Replaces rows by UNKNOWN, rare ones most, so that the network learns to do without them."""
 
-    def __init__(self, rows: np.ndarray, n_rows: int, recipe: StageRecipe) -> None:
+    def __init__(self, rows: np.ndarray, n_rows: int, chance: float, rarity: float) -> None:
         counts = np.maximum(np.bincount(rows.ravel(), minlength=n_rows), 1)
-        self._keep = (1 - recipe.feature_dropout) * counts / (counts + recipe.rare_dropout)
+        self._keep = (1 - chance) * counts / (counts + rarity)
         self._keep[:FIRST_ROW] = 1
 
     def __call__(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

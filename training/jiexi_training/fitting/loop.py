@@ -14,12 +14,15 @@ from jiexi.bundle.loading import Bundle
 from jiexi.errors import JiexiError
 from jiexi_training.corpora.data import Data
 from jiexi_training.fitting.checkpoint import Checkpoint, section
-from jiexi_training.fitting.recipe import Recipe, StageRecipe
+from jiexi_training.fitting.recipe import Recipe
 from jiexi_training.fitting.restore import restore
-from jiexi_training.systems.model import Model, trainer_class
+from jiexi_training.systems.model import Model
+from jiexi_training.systems.settings import StageSettings
+from jiexi_training.systems.table import SYSTEMS
 from jiexi_training.systems.trainer import Job, Trainer
 
 _WARM_UP = 0.03
+_ENCODER_LEARNING_RATE = 2e-5
 
 
 def train(
@@ -45,7 +48,7 @@ def train(
                 raise job.fail("it needs train and dev corpora, and at least one epoch")
             else:
                 torch.manual_seed(recipe.seed)
-                _fit(trainer_class(stage.kind)(job), checkpoint, recipe.seed)
+                _fit(SYSTEMS[stage.kind].trainer(job), checkpoint, recipe.seed)
         models[task] = checkpoint.model(task)
         models[task].network.to(device)
     return checkpoint
@@ -57,7 +60,7 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
     optimizer = _optimizer(network, recipe)
     rates = [group["lr"] for group in optimizer.param_groups]
     done, best = _resume(checkpoint, task, network, optimizer)
-    if not done and trainer.job.init and not recipe.new_head:  # never end up worse than it
+    if not done and recipe.keeps_labels:  # never end up worse than it
         best = list(trainer.dev_scores().values())[-1]
         checkpoint.save_model(task, trainer.model)
     for epoch in range(done, recipe.epochs):
@@ -70,7 +73,7 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
         bar = tqdm(batches, f"{task} {epoch + 1}/{recipe.epochs}", leave=False, disable=None)
         for step, batch in enumerate(bar):
             progress = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
-            factor = min(progress / _WARM_UP, 1 - progress) if recipe.decay else 1
+            factor = min(progress / _WARM_UP, 1 - progress)
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             optimizer.zero_grad()
@@ -98,7 +101,7 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
             print(json.dumps(report | scores), file=log)
 
 
-def _optimizer(network: torch.nn.Module, recipe: StageRecipe) -> torch.optim.Optimizer:
+def _optimizer(network: torch.nn.Module, recipe: StageSettings) -> torch.optim.Optimizer:
     named = list(network.named_parameters())
     groups = [
         {
@@ -107,15 +110,14 @@ def _optimizer(network: torch.nn.Module, recipe: StageRecipe) -> torch.optim.Opt
         },
         {
             "params": [p for n, p in named if n.startswith("encoder.")],
-            "lr": recipe.encoder_learning_rate,
+            "lr": _ENCODER_LEARNING_RATE,
         },
     ]
     if recipe.optimizer == "adamw":
         return torch.optim.AdamW(
             groups, betas=(0.9, 0.99), weight_decay=recipe.weight_decay, fused=True
         )
-    kind = torch.optim.Adagrad if recipe.optimizer == "adagrad" else torch.optim.SGD
-    return kind(groups, weight_decay=recipe.weight_decay)
+    return torch.optim.Adagrad(groups, weight_decay=recipe.weight_decay)
 
 
 def _resume(

@@ -1,7 +1,5 @@
 """Load a bundle back into its PyTorch network."""
 
-import json
-
 import onnx
 import torch
 from onnx import numpy_helper
@@ -9,6 +7,7 @@ from onnx import numpy_helper
 from jiexi.bundle.loading import Bundle
 from jiexi.errors import ModelError
 from jiexi_training.systems.model import Model
+from jiexi_training.systems.table import SYSTEMS
 
 # An int8 initializer has its parameter's name; this suffix names the scale that multiplies it.
 SCALE = ".scale"
@@ -20,8 +19,8 @@ def restore(bundle: Bundle, task: str) -> Model:
         raise ModelError(f"the bundle {bundle.name} has no {task} stage")
     if any(path.suffix == ".ort" for path in bundle.graphs(task).values()):
         raise ModelError(f"{bundle.name} is an edge bundle: start from the one it was made from")
-    config = json.loads(json.dumps(bundle.manifest.stages[task].to_json()))
-    model = Model(config, bundle.arrays(task), bundle.texts(task))
+    config = bundle.manifest.stages[task]
+    model = Model(SYSTEMS[config.kind].network(config), bundle.arrays(task), bundle.texts(task))
     weights: dict[str, torch.Tensor] = {}
     for path in bundle.graphs(task).values():
         weights |= read_weights(onnx.load(path))

@@ -1,9 +1,8 @@
 """A network together with its vocabularies: what a checkpoint or a bundle holds for one task."""
 
-import importlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -12,23 +11,7 @@ from torch import Tensor, nn
 from jiexi.bundle.sessions import Graph
 from jiexi.bundle.stages import Stage, StageConfig
 from jiexi.features.vocabulary import UNKNOWN
-
-# For each kind of stage: its network, and what trains it.
-_KINDS = {
-    "window": ("window.network:WindowNetwork", "window.trainer:WindowTrainer"),
-    "bilstm": ("bilstm.network:BilstmNetwork", "bilstm.trainer:BilstmTrainer"),
-    "parser": ("parser.network:ParserNetwork", "parser.trainer:ParserTrainer"),
-    "relations": ("relations.network:RelationNetwork", "relations.trainer:RelationTrainer"),
-}
-
-
-def _find(path: str) -> Any:
-    module, name = path.split(":")
-    return getattr(importlib.import_module(f"jiexi_training.systems.{module}"), name)
-
-
-def trainer_class(kind: str) -> Any:
-    return _find(_KINDS[kind][1])
+from jiexi_training.systems.settings import NetworkSettings
 
 
 @dataclass(frozen=True)
@@ -42,7 +25,13 @@ class GraphSpec:
 
 
 class Network(nn.Module):
-    """Built from a stage's JSON configuration alone, so that a bundle can be loaded back."""
+    """A subclass is built from a stage's configuration alone, so that it can be loaded back."""
+
+    tables: ClassVar[tuple[str, ...]] = ()  # the weights that have a row for each vocabulary key
+
+    def __init__(self, config: StageConfig, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.config, self.settings = config, settings
 
     def graphs(self) -> dict[str, GraphSpec]:
         raise NotImplementedError
@@ -61,19 +50,26 @@ class Network(nn.Module):
 
 @dataclass
 class Model:
-    config: dict[str, Any]
+    network: Any  # a Network, whose layers each system reads by their own names
     arrays: dict[str, np.ndarray]
     texts: dict[str, str] = field(default_factory=dict)
-    network: Any = field(init=False)
 
     def __post_init__(self) -> None:
-        self.network = _find(_KINDS[self.config["kind"]][0])(self.config).eval()
+        self.network.eval()
+
+    @property
+    def config(self) -> StageConfig:
+        return self.network.config
+
+    def rebuilt(self, **changes: Any) -> "Model":
+        """A model of the same kind, with these changes to its configuration and fresh weights."""
+        network = type(self.network)(replace(self.config, **changes))
+        return Model(network, dict(self.arrays), self.texts)
 
     def stage(self) -> Stage:
         """A runtime stage whose graphs are the PyTorch network, in full precision."""
         graphs = {name: self._graph(spec) for name, spec in self.network.graphs().items()}
-        config = StageConfig.from_json(self.config)
-        return Stage(config, self.arrays, graphs | self.network.extra_graphs(), self.texts)
+        return Stage(self.config, self.arrays, graphs | self.network.extra_graphs(), self.texts)
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
         """Start from another network's weights.
@@ -83,7 +79,7 @@ class Model:
         for name, own in self.network.state_dict().items():
             if name in weights:
                 shared = tuple(map(slice, map(min, own.shape, weights[name].shape)))
-                if name in ("embedding.weight", "words", "words.weight"):
+                if name in self.network.tables:
                     own[:, shared[1]] = weights[name][UNKNOWN, shared[1]]
                 own[shared] = weights[name][shared]
 

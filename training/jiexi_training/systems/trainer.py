@@ -1,38 +1,49 @@
 """What the training loop needs from each kind of model, and the parts that they share."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from torch import Tensor
 
+from jiexi.bundle.stages import StageConfig
 from jiexi.errors import InputError
 from jiexi_training.corpora.data import Data
-from jiexi_training.fitting.recipe import StageRecipe, build
+from jiexi_training.features.vocabulary import FeatureDropout
 from jiexi_training.scoring import metrics
 from jiexi_training.scoring.evaluation import score_corpus
 from jiexi_training.systems.model import Model
+from jiexi_training.systems.settings import NetworkSettings, StageSettings, checked
 
-_Config = TypeVar("_Config")
+_Config = TypeVar("_Config", bound=StageConfig)
+_Network = TypeVar("_Network", bound=NetworkSettings)
+_Recipe = TypeVar("_Recipe", bound=StageSettings, covariant=True)
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Generic[_Recipe]):
     """One stage to train."""
 
     task: str
-    recipe: StageRecipe
+    recipe: _Recipe
     data: Data
     earlier: Mapping[str, Model]  # the stages trained before this one
     init: Model | None
     device: str = "cpu"
 
-    def network_config(self, cls: type[_Config]) -> _Config:
-        """The recipe's network settings, over those of the model that it starts from."""
-        inherited = self.init.config["network"] if self.init else {}
-        return build(cls, inherited | self.recipe.network, f"stages.{self.task}.network.")
+    def __post_init__(self) -> None:
+        if self.init and self.recipe.train and (kind := self.init.config.kind) != self.recipe.kind:
+            raise self.fail(f'it starts from a {kind} stage, so it needs kind = "{kind}"')
+
+    def init_config(self, cls: type[_Config]) -> _Config | None:
+        """The configuration of the stage that this one starts from, if there is one."""
+        return self.init.config if self.init and isinstance(self.init.config, cls) else None
+
+    def network_settings(self, own: _Network) -> _Network:
+        """The recipe's own network settings, over those of the model that it starts from."""
+        inherited = self.init.config.network if self.init else {}
+        return checked(type(own), {**inherited, **own.given()}, "stages", self.task, "network")
 
     def fail(self, problem: str) -> InputError:
         return InputError(f"stages.{self.task}: {problem}")
@@ -46,11 +57,12 @@ class Minibatch(NamedTuple):
 class Trainer:
     """Subclasses set `model` and `sources`, and define `loss`."""
 
+    job: Job[StageSettings]
     model: Model
     sources: list[list[Any]]  # the items of each of the recipe's sources
     sort_by_size = True
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job[Any]) -> None:
         self.job = job
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
@@ -60,9 +72,14 @@ class Trainer:
         """Take over the weights of the model that the recipe starts from, if it has one."""
         if self.job.init:
             weights = self.job.init.network.state_dict()
-            if self.job.recipe.new_head:
+            if not self.job.recipe.keeps_labels:
                 weights = {k: v for k, v in weights.items() if not k.startswith("heads.")}
             self.model.adopt(weights)
+
+    def feature_dropout(self, rows: np.ndarray, n_rows: int) -> FeatureDropout:
+        """The recipe's dropout, for a table whose rows the training data uses as in `rows`."""
+        recipe = self.job.recipe
+        return FeatureDropout(rows, n_rows, recipe.feature_dropout, recipe.rare_dropout)
 
     def size(self, item: Any) -> int:
         """An item's share of `batch_size`."""
@@ -96,8 +113,3 @@ class Trainer:
 def extended(known: Sequence[str], seen: set[str]) -> list[str]:
     """Labels keep their places when new ones are added, so that their weights carry over."""
     return [*known, *sorted(seen - set(known))]
-
-
-def as_json(config: Any) -> dict[str, Any]:
-    table = dataclasses.asdict(config)
-    return {key: list(v) if isinstance(v, tuple) else v for key, v in table.items()}

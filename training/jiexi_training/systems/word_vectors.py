@@ -15,11 +15,26 @@ from jiexi_training.features.encoder_cache import FeatureCache
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.unlabelled import pretrain_embeddings
 from jiexi_training.features.vocabulary import choose_keys
+from jiexi_training.systems.settings import Flag, StageSettings
 from jiexi_training.systems.trainer import Job
 
 
+class WordVectorSettings(StageSettings):
+    """The recipe keys of a stage whose words can start from pretrained vectors."""
+
+    vectors: str | None = None
+    """A file of word vectors in GloVe's or word2vec's text format, the commonest words first."""
+    unlabelled: tuple[str, ...] = ()
+    """Segmented corpora for `pretrain`."""
+    pretrain: Flag = False
+    """Without `vectors`, start the words' embeddings from counts over the `unlabelled` corpora."""
+
+    def corpora(self) -> list[str]:
+        return [*super().corpora(), *self.unlabelled, *filter(None, [self.vectors])]
+
+
 def pretrained_words(
-    job: Job, hasher: Hasher, keys: np.ndarray, width: int
+    job: Job[WordVectorSettings], hasher: Hasher, keys: np.ndarray, width: int
 ) -> tuple[np.ndarray, torch.Tensor | None]:
     """Add pretrained words to `keys`, up to the recipe's `max_rows`.
 
@@ -74,7 +89,7 @@ def read_vectors(path: Path, width: int) -> tuple[list[str], np.ndarray]:
     return words, np.stack(vectors)
 
 
-def vector_words(job: Job) -> list[str]:
+def vector_words(job: Job[WordVectorSettings]) -> list[str]:
     """The words that `pretrained_words` may have added."""
     if job.recipe.vectors:
         path = job.data.paths(job.data.corpus(job.recipe.vectors).path)[0]

@@ -1,57 +1,59 @@
 """Train the BiLSTM-CRF: from a frozen encoder's cached vectors, through the encoder, or alone."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from jiexi.bundle.stages import BilstmStage
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.features.wordpieces import pad
 from jiexi.tagging.bilstm import sentence_keys, visible_in
 from jiexi_training.features.encoder import Encoder
 from jiexi_training.features.layout import Layout
-from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
-from jiexi_training.systems.bilstm.network import BilstmConfig
+from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
+from jiexi_training.systems.bilstm.network import BilstmNetwork
+from jiexi_training.systems.bilstm.settings import BilstmSettings
 from jiexi_training.systems.model import Model
 from jiexi_training.systems.tagging.crf import lattice_loss
 from jiexi_training.systems.tagging.trainer import TaggingTrainer
-from jiexi_training.systems.trainer import Job, Minibatch, as_json
+from jiexi_training.systems.trainer import Job, Minibatch
 
 
 class BilstmTrainer(TaggingTrainer):
-    def __init__(self, job: Job) -> None:
+    job: Job[BilstmSettings]
+
+    def __init__(self, job: Job[BilstmSettings]) -> None:
         super().__init__(job)
-        self.config = config = job.network_config(BilstmConfig)
-        if job.task not in ("cut", "entities"):
-            raise job.fail("a bilstm network can only be the cut or the entities stage")
-        if not config.encoder and (config.fine_tune or not config.orders):
+        self.settings = settings = job.network_settings(job.recipe.network)
+        if not settings.encoder and (settings.fine_tune or not settings.orders):
             raise job.fail("without an encoder, network.orders is needed and fine_tune is not")
         texts = [example.text for own in self.sources for example in own]
         chosen = self.inherited.get("keys", NO_KEYS)
-        if config.orders:
-            keys = np.concatenate([sentence_keys(self.hasher, t, config.orders) for t in texts])
+        if settings.orders:
+            keys = np.concatenate([sentence_keys(self.hasher, t, settings.orders) for t in texts])
             chosen = choose_keys(list(keys.T), job.recipe.min_count, job.recipe.max_rows, chosen)
         self._vocabulary = Vocabulary(chosen)
-        if config.orders:
+        if settings.orders:
             rows = self._vocabulary.rows(keys)
-            self._drop = FeatureDropout(rows, len(self._vocabulary), job.recipe)
-        encoder = Encoder(config.encoder, config.encoder_layers) if config.encoder else None
-        stage: dict[str, Any] = {
-            "kind": "bilstm",
-            **self.head_config(tagged=True),
-            "orders": list(config.orders),
-            "n_rows": len(self._vocabulary),
-            "encoder": encoder and encoder.facts(),
-            "network": as_json(config),
-        }
+            self._drop = self.feature_dropout(rows, len(self._vocabulary))
+        encoder = Encoder(settings.encoder, settings.encoder_layers) if settings.encoder else None
+        tags, other_heads = self.choose_tags(tagged=True)
+        stage = BilstmStage(
+            tags=tags,
+            other_heads=other_heads,
+            orders=settings.orders,
+            n_rows=len(self._vocabulary),
+            encoder=encoder.facts() if encoder else None,
+            network=settings.model_dump(mode="json"),
+        )
         tokenizer = {"tokenizer": encoder.tokenizer_json} if encoder else {}
-        self.model = Model(stage, {**self.arrays, "keys": chosen}, tokenizer)
+        self.model = Model(BilstmNetwork(stage), {**self.arrays, "keys": chosen}, tokenizer)
         self.start_from_init()
         if encoder:
             self._windows = cache(lambda text, pieces=encoder.pieces: list(pieces.windows(text)))
-            if not config.fine_tune:
+            if not settings.fine_tune:
                 texts += [
                     s.text for e in job.data.examples(str(job.recipe.dev)) for s in e.sentences()
                 ]
@@ -59,11 +61,11 @@ class BilstmTrainer(TaggingTrainer):
                 self.model.network.to(job.device).cache.fill(windows)
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
-        network, config = self.model.network, self.config
+        network, settings = self.model.network, self.settings
         texts = [example.text for example in batch.items]
-        inputs = [self._vectors(texts)] if config.encoder else []
-        if config.orders:
-            keys = np.concatenate([sentence_keys(self.hasher, t, config.orders) for t in texts])
+        inputs = [self._vectors(texts)] if settings.encoder else []
+        if settings.orders:
+            keys = np.concatenate([sentence_keys(self.hasher, t, settings.orders) for t in texts])
             inputs.append(network.tensor(self._drop(self._vocabulary.rows(keys), rng)))
         layout = Layout(batch.items, 1)
         scores, transitions = network(inputs, network.tensor(layout.lengths), batch.head)
@@ -74,7 +76,7 @@ class BilstmTrainer(TaggingTrainer):
         """[n_visible_chars, width]"""
         network = self.model.network
         windows = [window for text in texts for window in self._windows(text)]
-        if self.config.fine_tune:
+        if self.settings.fine_tune:
             pieces = pad([pieces for pieces, _ in windows])
             mask = pad([np.ones_like(pieces) for pieces, _ in windows])
             encoded = network.encoder(network.tensor(pieces), network.tensor(mask))

@@ -4,33 +4,16 @@ With `lstm_layers`, each word's vector comes from a BiLSTM over the sentence ins
 Kiperwasser and Goldberg (2016). Its tag is then an input of the BiLSTM, not of the slots.
 """
 
-from dataclasses import dataclass
-from typing import Any, Literal
-
 import torch
 from torch import Tensor, nn
 
+from jiexi.bundle.stages import ParserStage
 from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS
-from jiexi_training.fitting.recipe import build
 from jiexi_training.systems.layers import Bidirectional, dropout, pad_runs
 from jiexi_training.systems.model import GraphSpec, Network
+from jiexi_training.systems.parser.settings import ParserNetworkSettings
 
 _ARC_WIDTH, _FARTHEST = 64, 10
-
-
-@dataclass(frozen=True, kw_only=True)
-class ParserConfig:
-    templates: tuple[str, ...] = ("word",)
-    slots: tuple[str, ...] = SLOTS
-    embedding_width: int = 50
-    hidden_width: int = 200
-    activation: Literal["cube", "relu"] = "cube"
-    dropout: float = 0.5
-    input_dropout: float = 0.0
-    initial_scale: float = 0.1  # of the embeddings
-    lstm_layers: int = 0
-    lstm_width: int = 64
-    reduced_width: int = 0  # above 0, the cut stage's pretrained encoder is an input too
 
 
 def _weights(*shape: int, scale: float) -> nn.Parameter:
@@ -56,39 +39,45 @@ class ArcScorer(nn.Module):
 
 
 class ParserNetwork(Network):
-    def __init__(self, stage: dict[str, Any]) -> None:
-        super().__init__()
-        self.config = config = build(ParserConfig, stage["network"])
-        self._vector_width = stage["vector_width"]
-        width, hidden, n_slots = config.embedding_width, config.hidden_width, len(config.slots)
-        self.slots = [SLOTS.index(slot) for slot in config.slots]
+    tables = ("words",)
+    settings: ParserNetworkSettings
+
+    def __init__(self, stage: ParserStage) -> None:
+        super().__init__(stage, settings := ParserNetworkSettings.saved_in(stage))
+        self._vector_width = stage.vector_width
+        width, hidden, n_slots = (
+            settings.embedding_width,
+            settings.hidden_width,
+            len(settings.slots),
+        )
+        self.slots = [SLOTS.index(slot) for slot in settings.slots]
         self.label_slots = [slot - N_CORE_SLOTS for slot in self.slots if slot >= N_CORE_SLOTS]
-        self.n_tags, n_relations = len(stage["tags"]), len(stage["relations"])
-        self.words = _weights(stage["n_rows"], width, scale=config.initial_scale)
+        self.n_tags, n_relations = len(stage.tags), len(stage.relations)
+        self.words = _weights(stage.n_rows, width, scale=settings.initial_scale)
         self.tag_vectors = _weights(
-            2 + self.n_tags, width, scale=config.initial_scale
+            2 + self.n_tags, width, scale=settings.initial_scale
         )  # null and root come first
-        self.labels = _weights(1 + n_relations, width, scale=config.initial_scale)
-        word_width = 2 * config.lstm_width if config.lstm_layers else width
+        self.labels = _weights(1 + n_relations, width, scale=settings.initial_scale)
+        word_width = 2 * settings.lstm_width if settings.lstm_layers else width
         self.special = _weights(
-            2, word_width, scale=config.initial_scale
+            2, word_width, scale=settings.initial_scale
         )  # the words null and root
         scale = (n_slots * (word_width + 2 * width)) ** -0.5
         self.word_weights = _weights(word_width, n_slots * hidden, scale=scale)
         self.label_weights = _weights(width, len(self.label_slots) * hidden, scale=scale)
-        if config.lstm_layers:
-            in_width = (len(config.templates) + 1) * width + config.reduced_width
+        if settings.lstm_layers:
+            in_width = (len(settings.templates) + 1) * width + settings.reduced_width
             self.lstm = Bidirectional(
-                "lstm", in_width, config.lstm_width, config.lstm_layers, config.dropout
+                "lstm", in_width, settings.lstm_width, settings.lstm_layers, settings.dropout
             )
         else:
             self.tag_weights = _weights(width, n_slots * hidden, scale=scale)
-        if config.reduced_width:
-            self.reduce = nn.Linear(self._vector_width, config.reduced_width)
+        if settings.reduced_width:
+            self.reduce = nn.Linear(self._vector_width, settings.reduced_width)
         self.bias = _weights(hidden, scale=0.1)
         # Shift, then a left and a right arc for each relation, so that relations can be added.
         self.output = nn.Linear(hidden, 1 + 2 * n_relations)
-        if stage.get("other_heads"):
+        if stage.other_heads:
             self.arcs = ArcScorer(word_width)
 
     def forward(self, vectors: Tensor, tags: Tensor, words: Tensor, labels: Tensor) -> Tensor:
@@ -97,12 +86,12 @@ class ParserNetwork(Network):
         vectors [n, width] and tags [n] are the batch's words. words [k, n_slots] index them, after
         two places for null and root. labels is [k, n_label_slots].
         """
-        lookup, hidden = nn.functional.embedding, self.config.hidden_width
+        lookup, hidden = nn.functional.embedding, self.settings.hidden_width
         vectors = torch.cat([self.special, vectors])
         # A word fills a slot in two states on average, so multiplying first halves the work.
         total = _sum_rows(vectors @ self.word_weights, words, hidden)
         total = total + _sum_rows(self.labels @ self.label_weights, labels, hidden)
-        if not self.config.lstm_layers:
+        if not self.settings.lstm_layers:
             own_tags = lookup(words, torch.cat([torch.arange(2).to(tags), tags + 2])[:, None])
             total = total + _sum_rows(
                 self.tag_vectors @ self.tag_weights, own_tags[:, :, 0], hidden
@@ -111,12 +100,14 @@ class ParserNetwork(Network):
 
     def vectors(self, lengths: Tensor, rows: Tensor, tags: Tensor, *encoded: Tensor) -> Tensor:
         """[n, width] for the words of sentences that are laid end to end."""
-        lookup, config = nn.functional.embedding, self.config
-        if not config.lstm_layers:
-            return self._drop(lookup(rows[:, 0], self.words), config.input_dropout)
+        lookup, settings = nn.functional.embedding, self.settings
+        if not settings.lstm_layers:
+            return self._drop(lookup(rows[:, 0], self.words), settings.input_dropout)
         parts = [lookup(rows, self.words).flatten(1), lookup(tags + 2, self.tag_vectors)]
-        parts += [self.reduce(self._drop(vectors, config.input_dropout)) for vectors in encoded]
-        padded, real = pad_runs(self._drop(torch.cat(parts, dim=1), config.input_dropout), lengths)
+        parts += [self.reduce(self._drop(vectors, settings.input_dropout)) for vectors in encoded]
+        padded, real = pad_runs(
+            self._drop(torch.cat(parts, dim=1), settings.input_dropout), lengths
+        )
         return self.lstm(padded, lengths).flatten(0, 1).index_select(0, real)
 
     def _drop(self, values: Tensor, rate: float) -> Tensor:
@@ -124,15 +115,15 @@ class ParserNetwork(Network):
 
     def _score(self, total: Tensor) -> Tensor:
         total = total + self.bias
-        hidden = total * total * total if self.config.activation == "cube" else total.relu()
+        hidden = total * total * total if self.settings.activation == "cube" else total.relu()
         n_actions = self.output.out_features
         order = torch.tensor([0, *range(1, n_actions, 2), *range(2, n_actions, 2)]).to(self.device)
         weight, bias = (p.index_select(0, order) for p in (self.output.weight, self.output.bias))
-        return torch.addmm(bias, self._drop(hidden, self.config.dropout), weight.T)
+        return torch.addmm(bias, self._drop(hidden, self.settings.dropout), weight.T)
 
     def _slot_rows(self, vectors: Tensor, weights: Tensor) -> Tensor:
         """[n, width] -> [n, n_slots, hidden_width]"""
-        hidden = self.config.hidden_width
+        hidden = self.settings.hidden_width
         return (vectors @ weights).reshape(-1, int(weights.shape[1]) // hidden, hidden)
 
     def _tables(self) -> tuple[Tensor, ...]:
@@ -140,12 +131,12 @@ class ParserNetwork(Network):
             self._slot_rows(self.labels, self.label_weights),
             self._slot_rows(self.special, self.word_weights),
         ]
-        if not self.config.lstm_layers:
+        if not self.settings.lstm_layers:
             tables.append(self._slot_rows(self.tag_vectors.roll(-2, 0), self.tag_weights))
         return tuple(tables)
 
     def _words(self, *inputs: Tensor) -> Tensor:
-        inputs = inputs if self.config.lstm_layers else inputs * 3  # the rows alone matter
+        inputs = inputs if self.settings.lstm_layers else inputs * 3  # the rows alone matter
         return self._slot_rows(self.vectors(*inputs), self.word_weights)
 
     def _step(self, table: Tensor, features: Tensor) -> Tensor:
@@ -153,17 +144,17 @@ class ParserNetwork(Network):
         n_features = int(features.shape[0])
         rows = nn.functional.embedding(features, table).reshape(n_features, -1)
         total = torch.ones(1, n_features, device=table.device) @ rows
-        return self._score(total.reshape(-1, self.config.hidden_width))
+        return self._score(total.reshape(-1, self.settings.hidden_width))
 
     def graphs(self) -> dict[str, GraphSpec]:
-        config, contextual = self.config, bool(self.config.lstm_layers)
+        settings, contextual = self.settings, bool(self.settings.lstm_layers)
         n_features = len(self.slots) * (1 if contextual else 2) + len(self.label_slots)
 
         def some_words(size: int) -> tuple[Tensor, ...]:
             lengths = torch.randint(1, size + 2, (size % 5 + 1,))
             n = int(lengths.sum())
-            rows = torch.randint(len(self.words), (n, len(config.templates)), dtype=torch.int32)
-            encoded = [torch.randn(n, self._vector_width)] if config.reduced_width else []
+            rows = torch.randint(len(self.words), (n, len(settings.templates)), dtype=torch.int32)
+            encoded = [torch.randn(n, self._vector_width)] if settings.reduced_width else []
             return (
                 (lengths, rows, torch.randint(self.n_tags, (n,)), *encoded)
                 if contextual
@@ -171,10 +162,10 @@ class ParserNetwork(Network):
             )
 
         def some_states(size: int) -> tuple[Tensor, ...]:
-            table = torch.randn(size + 9, config.hidden_width) * 0.1
+            table = torch.randn(size + 9, settings.hidden_width) * 0.1
             return table, torch.randint(len(table), (n_features, size))
 
-        inputs = ["lengths", "rows", "tags", "vectors"][: 3 + bool(config.reduced_width)]
+        inputs = ["lengths", "rows", "tags", "vectors"][: 3 + bool(settings.reduced_width)]
         return {
             "tables": GraphSpec(
                 self._tables,

@@ -1,13 +1,13 @@
 """Train the parser on the states of the static oracle."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from jiexi.bundle.stages import BilstmStage, ParserStage
 from jiexi.features.hashing import WORD_TEMPLATES, Hasher
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS
@@ -17,11 +17,12 @@ from jiexi.text.dictionary import Dictionary
 from jiexi_training.corpora.readers import Example
 from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
-from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
+from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.model import Model
-from jiexi_training.systems.parser.network import ParserConfig
+from jiexi_training.systems.parser.network import ParserNetwork
 from jiexi_training.systems.parser.oracle import oracle, projectivise, replay
-from jiexi_training.systems.trainer import Job, Minibatch, Trainer, as_json, extended
+from jiexi_training.systems.parser.settings import ParserSettings
+from jiexi_training.systems.trainer import Job, Minibatch, Trainer, extended
 from jiexi_training.systems.word_vectors import pretrained_words
 
 
@@ -37,52 +38,52 @@ class _Sentence:
 
 
 class ParserTrainer(Trainer):
-    def __init__(self, job: Job) -> None:
+    job: Job[ParserSettings]
+
+    def __init__(self, job: Job[ParserSettings]) -> None:
         super().__init__(job)
-        self.config = config = job.network_config(ParserConfig)
-        self.sort_by_size = bool(config.lstm_layers)
+        self.settings = settings = job.network_settings(job.recipe.network)
+        self.sort_by_size = bool(settings.lstm_layers)
         corpora = [job.data.examples(source.corpus) for source in job.recipe.train]
         corpora = [[example for example in own if len(example.words) > 1] for own in corpora]
         examples = [example for own in corpora for example in own]
         self._check(examples)
-        old = job.init.config if job.init else {}
+        old = job.init_config(ParserStage)
         tagger = job.earlier.get("tag") or job.earlier.get("cut")
         seen_tags = {tag for example in examples for tag in example.tags or []}
-        tags = tagger.config["tags"] if tagger else extended(old.get("tags", []), seen_tags)
+        tags = list(tagger.config.tags) if tagger else extended(old.tags if old else (), seen_tags)
         if unknown := seen_tags - set(tags):
             raise job.fail(f"the earlier stages do not give the tags {sorted(unknown)}")
         seen = {
             r for e in examples for h, r in zip(e.heads or [], e.deprels or [], strict=True) if h
         }
-        relations = extended(old.get("relations", []), seen)
+        relations = extended(old.relations if old else (), seen)
 
         folds = job.init.arrays["folds"] if job.init else script_folds()
         hasher, layout = Hasher(folds), Layout(examples, 1)
-        keys = hasher.word_keys(layout.codes, layout.starts, layout.ends, config.templates)
+        keys = hasher.word_keys(layout.codes, layout.starts, layout.ends, settings.templates)
         known = job.init.arrays["keys"] if job.init else NO_KEYS
         chosen = choose_keys(list(keys.T), job.recipe.min_count, job.recipe.max_rows, known)
-        chosen, pretrained = pretrained_words(job, hasher, chosen, config.embedding_width)
+        chosen, pretrained = pretrained_words(job, hasher, chosen, settings.embedding_width)
         vocabulary = Vocabulary(chosen)
-        encoder = job.earlier["cut"].config["encoder"] if config.reduced_width else None
-        stage: dict[str, Any] = {
-            "kind": "parser",
-            "tags": tags,
-            "relations": relations,
-            "templates": list(config.templates),
-            "slots": list(config.slots),
-            "contextual": bool(config.lstm_layers),
-            "vector_width": encoder["width"] if encoder else 0,
-            "n_rows": len(vocabulary),
-            **({"other_heads": {"arcs": []}} if job.recipe.arc_loss else {}),
-            "network": as_json(config),
-        }
-        self.model = Model(stage, {"folds": folds, "keys": chosen})
+        stage = ParserStage(
+            tags=tuple(tags),
+            relations=tuple(relations),
+            templates=settings.templates,
+            slots=settings.slots,
+            contextual=bool(settings.lstm_layers),
+            vector_width=self._encoder_width() if settings.reduced_width else 0,
+            n_rows=len(vocabulary),
+            other_heads={"arcs": ()} if job.recipe.arc_loss else {},
+            network=settings.model_dump(mode="json"),
+        )
+        self.model = Model(ParserNetwork(stage), {"folds": folds, "keys": chosen})
         if pretrained is not None:
             words = self.model.network.words.data
-            words.copy_(torch.where(pretrained != 0, config.initial_scale * pretrained, words))
+            words.copy_(torch.where(pretrained != 0, settings.initial_scale * pretrained, words))
         self.start_from_init()
         rows = vocabulary.rows(keys)
-        self._drop = FeatureDropout(rows, len(vocabulary), job.recipe)
+        self._drop = self.feature_dropout(rows, len(vocabulary))
         sentences = iter(self._sentences(layout, rows, tags, relations))
         self.sources = [[next(sentences) for _ in own] for own in corpora]
 
@@ -102,7 +103,7 @@ class ParserTrainer(Trainer):
         if recipe.tag_noise:
             tags = np.where(rng.random(len(tags)) < recipe.tag_noise, rng.permutation(tags), tags)
         tags = network.tensor(tags)
-        encoded = [network.tensor(joined("vectors")).float()] if self.config.reduced_width else []
+        encoded = [network.tensor(joined("vectors")).float()] if self.settings.reduced_width else []
         vectors = network.vectors(network.tensor(lengths), rows, tags, *encoded)
         scores = network(
             vectors, tags, network.tensor(words), network.tensor(joined("labels")).long()
@@ -114,24 +115,27 @@ class ParserTrainer(Trainer):
         return loss
 
     def _check(self, examples: list[Example]) -> None:
-        job, config = self.job, self.config
-        if job.task != "parse" or any(source.head != "main" for source in job.recipe.train):
-            raise job.fail("a parser can only be the parse stage, and has one head")
+        job, settings = self.job, self.settings
+        if any(source.head != "main" for source in job.recipe.train):
+            raise job.fail("a parser has one head, so its corpora cannot name another")
         if not examples or not all(example.heads and example.tags for example in examples):
             raise job.fail("a parser needs CoNLL-U with UPOS tags and heads in every sentence")
-        if set(config.slots) - set(SLOTS) or not set(config.slots) & set(SLOTS[N_CORE_SLOTS:]):
+        if set(settings.slots) - set(SLOTS) or not set(settings.slots) & set(SLOTS[N_CORE_SLOTS:]):
             raise job.fail(f"network.slots must be among {', '.join(SLOTS)}, with a child")
-        if set(config.templates) - set(WORD_TEMPLATES):
+        if set(settings.templates) - set(WORD_TEMPLATES):
             raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
-        if not config.lstm_layers and (config.templates != ("word",) or config.reduced_width):
+        if not settings.lstm_layers and (settings.templates != ("word",) or settings.reduced_width):
             raise job.fail("other templates than 'word', and reduced_width, need lstm_layers")
-        if job.recipe.arc_loss and not config.lstm_layers:
+        if job.recipe.arc_loss and not settings.lstm_layers:
             raise job.fail("arc_loss needs lstm_layers")
-        cut = job.earlier.get("cut")
-        if config.reduced_width and not (cut and cut.config.get("encoder")):
-            raise job.fail("reduced_width needs an earlier cut stage with an encoder")
-        if job.recipe.predicted_tags and not cut:
+        if job.recipe.predicted_tags and "cut" not in job.earlier:
             raise job.fail("predicted_tags needs an earlier stage that tags")
+
+    def _encoder_width(self) -> int:
+        cut = self.job.earlier.get("cut")
+        if not (cut and isinstance(cut.config, BilstmStage) and cut.config.encoder):
+            raise self.job.fail("reduced_width needs an earlier cut stage with an encoder")
+        return cut.config.encoder.width
 
     def _sentences(
         self, layout: Layout, rows: np.ndarray, tags: list[str], relations: list[str]
@@ -146,7 +150,7 @@ class ParserTrainer(Trainer):
         words, labels, gold = replay(actions, len(relations))
         network = self.model.network
         tag_ids, vectors = layout.tag_ids(tags), None
-        if self.job.recipe.predicted_tags or self.config.reduced_width:
+        if self.job.recipe.predicted_tags or self.settings.reduced_width:
             predicted, vectors = self._run_earlier_stages(list(layout.examples))
             tag_ids = predicted if self.job.recipe.predicted_tags else tag_ids
         word_cuts = layout.firsts[1:-1]
@@ -174,6 +178,6 @@ class ParserTrainer(Trainer):
         for run in batch_slices(texts, analyser.segmenter.batch_chars):
             words = analyser.accept(texts[run], [example.spans for example in examples[run]], None)
             tags.append(analyser.annotate(words, ["tag"]).tags)
-            if self.config.reduced_width:
+            if self.settings.reduced_width:
                 vectors.append(np.asarray(word_vectors(words), np.float16))
         return np.concatenate(tags), np.concatenate(vectors) if vectors else None  # type: ignore[arg-type]

@@ -1,103 +1,81 @@
 """Liang, Xu and Zhao, "Combining Word-Level and Character-Level Representations for Relation
 Classification of Informal Text" (RepL4NLP 2017)."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
-
 import torch
 from torch import Tensor, nn
 
+from jiexi.bundle.stages import RelationStage
 from jiexi.relations.features import FARTHEST, N_MARKERS
-from jiexi_training.fitting.recipe import build
 from jiexi_training.systems.layers import Bidirectional, dropout, pad_runs, windows
 from jiexi_training.systems.model import GraphSpec, Network
-
-
-@dataclass(frozen=True, kw_only=True)
-class RelationConfig:
-    segmenter: str = ""  # the model that cuts the words; empty for spaces and punctuation
-    words: bool = True
-    chars: bool = True
-    highway: bool = True
-    word_width: int = 50
-    encoder: str = ""  # a pretrained encoder, to take `encoder_width` more for each word from
-    encoder_layers: int = 2
-    encoder_width: int = 0
-    freeze_words: bool = False
-    distance_width: int = 0
-    cell: Literal["gru", "lstm"] = "gru"
-    word_state_width: int = 100
-    pooling: Literal["final", "entities"] = "final"
-    char_width: int = 30
-    filter_sizes: tuple[int, ...] = (2, 3, 4)
-    n_filters: int = 32
-    char_state_width: int = 64
-    input_dropout: float = 0.3
-    dropout: float = 0.5
-    label_smoothing: float = 0.0
+from jiexi_training.systems.relations.settings import RelationNetworkSettings
 
 
 class RelationNetwork(Network):
-    def __init__(self, stage: dict[str, Any]) -> None:
-        super().__init__()
-        self.config = config = build(RelationConfig, stage["network"])
-        self._inputs: list[str] = stage["inputs"]
-        self._n_rows = {"words": stage["n_rows"], "chars": stage["n_chars"]}
+    tables = ("words.weight",)
+    settings: RelationNetworkSettings
+
+    def __init__(self, stage: RelationStage) -> None:
+        super().__init__(stage, settings := RelationNetworkSettings.saved_in(stage))
+        self._inputs = stage.inputs
+        self._n_rows = {"words": stage.n_rows, "chars": stage.n_chars}
         width = 0
-        if config.words:
-            in_width = config.word_width + config.encoder_width
-            self.words = nn.Embedding(stage["n_rows"], in_width)
+        if settings.words:
+            in_width = settings.word_width + settings.encoder_width
+            self.words = nn.Embedding(stage.n_rows, in_width)
             self.words.weight.data.mul_(0.1)
-            self.words.requires_grad_(not config.freeze_words)
+            self.words.requires_grad_(not settings.freeze_words)
             self.word_roles = nn.Embedding(1 + N_MARKERS, in_width)
             self.word_roles.weight.data[0] = 0
-            if config.distance_width:
-                self.distances = nn.Embedding(2 * FARTHEST + 1, config.distance_width)
-            in_width += 2 * config.distance_width
-            self.word_states = Bidirectional(config.cell, in_width, config.word_state_width, 1, 0)
-            width = config.word_state_width
-            if config.pooling == "entities":
+            if settings.distance_width:
+                self.distances = nn.Embedding(2 * FARTHEST + 1, settings.distance_width)
+            in_width += 2 * settings.distance_width
+            self.word_states = Bidirectional(
+                settings.cell, in_width, settings.word_state_width, 1, 0
+            )
+            width = settings.word_state_width
+            if settings.pooling == "entities":
                 self.pooled = nn.Linear(8 * width + 2 * in_width, 2 * width)
                 width *= 2
-        if config.chars:
-            self.chars = nn.Embedding(stage["n_chars"], config.char_width)
-            self.char_roles = nn.Embedding(1 + N_MARKERS, config.char_width)
+        if settings.chars:
+            self.chars = nn.Embedding(stage.n_chars, settings.char_width)
+            self.char_roles = nn.Embedding(1 + N_MARKERS, settings.char_width)
             self.char_roles.weight.data[0] = 0
             self.filters = nn.ModuleList(
-                nn.Linear(size * config.char_width, config.n_filters)
-                for size in config.filter_sizes
+                nn.Linear(size * settings.char_width, settings.n_filters)
+                for size in settings.filter_sizes
             )
-            in_width = len(config.filter_sizes) * config.n_filters
-            self.char_states = nn.GRU(in_width, config.char_state_width, batch_first=True)
-            width += config.char_state_width
-        if config.highway:
+            in_width = len(settings.filter_sizes) * settings.n_filters
+            self.char_states = nn.GRU(in_width, settings.char_state_width, batch_first=True)
+            width += settings.char_state_width
+        if settings.highway:
             self.transform, self.gate = nn.Linear(width, width), nn.Linear(width, width)
             self.gate.bias.data -= 1
-        self.heads = nn.ModuleDict({"main": nn.Linear(width, len(stage["labels"]))})
+        self.heads = nn.ModuleDict({"main": nn.Linear(width, len(stage.labels))})
 
     def forward(self, *inputs: Tensor) -> Tensor:
         """The fields of `Sequences` that the stage lists as its inputs -> [n_pairs, n_labels]"""
-        config = self.config
-        parts = [self._word_branch(*inputs[:2])] if config.words else []
-        parts += [self._char_branch(*inputs[-2:])] if config.chars else []
+        settings = self.settings
+        parts = [self._word_branch(*inputs[:2])] if settings.words else []
+        parts += [self._char_branch(*inputs[-2:])] if settings.chars else []
         hidden = torch.cat(parts, dim=1)
-        if config.highway:
+        if settings.highway:
             gate = self.gate(hidden).sigmoid()
             hidden = gate * self.transform(hidden).tanh() + (1 - gate) * hidden
-        return self.heads["main"](self._drop(hidden, config.dropout))
+        return self.heads["main"](self._drop(hidden, settings.dropout))
 
     def _drop(self, values: Tensor, rate: float) -> Tensor:
         return dropout(values, rate) if self.training else values
 
     def _word_branch(self, lengths: Tensor, words: Tensor) -> Tensor:
-        config = self.config
+        settings = self.settings
         words, _ = pad_runs(words, lengths)  # [sentence, word, 4]
-        vectors = self._drop(self.words(words[:, :, 0]), config.input_dropout)
+        vectors = self._drop(self.words(words[:, :, 0]), settings.input_dropout)
         vectors = vectors + self.word_roles(words[:, :, 1])
-        if config.distance_width:
+        if settings.distance_width:
             vectors = torch.cat([vectors, self.distances(words[:, :, 2:]).flatten(2)], dim=2)
         states = self.word_states(vectors, lengths)
-        if config.pooling == "final":
+        if settings.pooling == "final":
             ahead, back = states.chunk(2, dim=2)
             return _last(ahead, lengths) + back[:, 0]
         real = torch.arange(words.shape[1], device=words.device) < lengths[:, None]
@@ -108,12 +86,12 @@ class RelationNetwork(Network):
             _highest(states, real & mask) for mask in [real, from_head * from_tail <= 0, *spans]
         ]
         parts += [_highest(vectors, real & is_word & mask) for mask in spans]
-        return self.pooled(self._drop(torch.cat(parts, dim=1), config.dropout)).tanh()
+        return self.pooled(self._drop(torch.cat(parts, dim=1), settings.dropout)).tanh()
 
     def _char_branch(self, lengths: Tensor, chars: Tensor) -> Tensor:
         vectors = self.chars(chars[:, 0]) + self.char_roles(chars[:, 1])
-        padded, _ = pad_runs(self._drop(vectors, self.config.input_dropout / 2), lengths)
-        sized = zip(self.config.filter_sizes, self.filters, strict=True)
+        padded, _ = pad_runs(self._drop(vectors, self.settings.input_dropout / 2), lengths)
+        sized = zip(self.settings.filter_sizes, self.filters, strict=True)
         features = torch.cat(
             [layer(windows(padded, lengths, size)) for size, layer in sized], dim=2
         )
@@ -132,7 +110,7 @@ class RelationNetwork(Network):
                 inputs += [lengths, items]
             return tuple(inputs)
 
-        inputs = dict.fromkeys(self._inputs, (0,))
+        inputs = {str(name): (0,) for name in self._inputs}
         return {"network": GraphSpec(self.forward, {**inputs}, ["scores"], sample)}
 
 

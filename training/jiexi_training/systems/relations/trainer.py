@@ -1,12 +1,14 @@
 """Train the relation classifier."""
 
 from collections import Counter
+from typing import Final
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.stages import RelationStage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
 from jiexi.relations.classifier import cutter, in_text_order
@@ -15,10 +17,11 @@ from jiexi.relations.features import Featurizer, Sequences, find_words
 from jiexi_training.corpora.readers import Example
 from jiexi_training.corpora.relations import RelationExample
 from jiexi_training.features.folding import script_folds
-from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
+from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.model import Model
-from jiexi_training.systems.relations.network import RelationConfig
-from jiexi_training.systems.trainer import Job, Minibatch, Trainer, as_json, extended
+from jiexi_training.systems.relations.network import RelationNetwork
+from jiexi_training.systems.relations.settings import RelationSettings
+from jiexi_training.systems.trainer import Job, Minibatch, Trainer, extended
 from jiexi_training.systems.word_vectors import (
     encoder_vectors,
     keys_of,
@@ -29,24 +32,28 @@ from jiexi_training.systems.word_vectors import (
 NULL_LABELS = ("other", "unknown", "na", "n/a", "none", "no_relation")
 
 _PRETRAINED_SCALE = 0.6
+_WORD_INPUTS: Final = ("word_lengths", "words")
+_CHAR_INPUTS: Final = ("char_lengths", "chars")
 
 
 class RelationTrainer(Trainer):
-    def __init__(self, job: Job) -> None:
+    job: Job[RelationSettings]
+
+    def __init__(self, job: Job[RelationSettings]) -> None:
         super().__init__(job)
-        self.config = config = job.network_config(RelationConfig)
-        if job.task != "relate" or job.earlier or not (config.words or config.chars):
-            raise job.fail(
-                "a relations network is a recipe's one stage, relate, and reads words or chars"
-            )
+        self.settings = settings = job.network_settings(job.recipe.network)
+        if job.earlier or not (settings.words or settings.chars):
+            raise job.fail("a relations network is a recipe's one stage, and reads words or chars")
+        if any(source.head != "main" for source in job.recipe.train):
+            raise job.fail("a relations network has one head, so its corpora cannot name another")
         corpora = [job.data.relations(source.corpus) for source in job.recipe.train]
         examples = [example for own in corpora for example in own]
         seen = {label for e in examples for label in (e.label, reverse_label(e.label))}
-        keeps_labels = job.init and not job.recipe.new_head
-        labels = extended(job.init.config["labels"] if job.init and keeps_labels else [], seen)
+        old = job.init_config(RelationStage)
+        labels = extended(old.labels if old and job.recipe.keeps_labels else (), seen)
         directed = any(relation_type(label) != label for label in labels)
         inherited = job.init.arrays if job.init else {"folds": script_folds()}
-        hasher, cut = Hasher(inherited["folds"]), cutter(config.segmenter, Hardware(threads=1))
+        hasher, cut = Hasher(inherited["folds"]), cutter(settings.segmenter, Hardware(threads=1))
 
         batch, starts, ends = find_words([example.pair for example in examples], cut)
         word_keys = hasher.word_keys(batch.codes, starts, ends, ["word"])[:, 0]
@@ -56,35 +63,31 @@ class RelationTrainer(Trainer):
             [word_keys], recipe.min_count, recipe.max_rows, inherited.get("keys", NO_KEYS)
         )
         chars = choose_keys([char_keys], [2], recipe.max_rows, inherited.get("chars", NO_KEYS))
-        keys, pretrained = pretrained_words(job, hasher, keys, config.word_width)
+        keys, pretrained = pretrained_words(job, hasher, keys, settings.word_width)
         arrays = {"folds": inherited["folds"], "keys": keys, "chars": chars}
-        stage = {
-            "kind": "relations",
-            "labels": labels,
-            "null_label": next((label for label in labels if label.lower() in NULL_LABELS), None),
-            "directed": directed,
-            "segmenter": config.segmenter,
-            "inputs": [
-                *Sequences._fields[:2] * config.words,
-                *Sequences._fields[2:] * config.chars,
-            ],
-            "n_rows": FIRST_ROW + len(keys),
-            "n_chars": FIRST_ROW + len(chars),
-            "network": as_json(config),
-        }
-        self.model = Model(stage, arrays)
-        if config.words:
+        self._stage = RelationStage(
+            labels=tuple(labels),
+            null_label=next((label for label in labels if label.lower() in NULL_LABELS), None),
+            directed=directed,
+            segmenter=settings.segmenter,
+            inputs=_WORD_INPUTS * settings.words + _CHAR_INPUTS * settings.chars,
+            n_rows=FIRST_ROW + len(keys),
+            n_chars=FIRST_ROW + len(chars),
+            network=settings.model_dump(mode="json"),
+        )
+        self.model = Model(RelationNetwork(self._stage), arrays)
+        if settings.words:
             table = self.model.network.words.weight.data
             if pretrained is not None:
-                own = table[:, : config.word_width]
+                own = table[:, : settings.word_width]
                 own.copy_(torch.where(pretrained != 0, _PRETRAINED_SCALE * pretrained, own))
-            if config.encoder_width and not job.init:
+            if settings.encoder_width and not job.init:
                 text = "\n".join(["", *batch.texts])
                 words = Counter(text[a:b] for a, b in zip(starts, ends, strict=True))
                 self._add_encoder_vectors([*words, *vector_words(job)], hasher, Vocabulary(keys))
         self.start_from_init()
 
-        self._drop = FeatureDropout(Vocabulary(keys).rows(word_keys), FIRST_ROW + len(keys), recipe)
+        self._drop = self.feature_dropout(Vocabulary(keys).rows(word_keys), FIRST_ROW + len(keys))
         featurize = Featurizer(arrays, cut)
         self.sources = [self._items(own, featurize, labels, directed) for own in corpora]
 
@@ -93,7 +96,7 @@ class RelationTrainer(Trainer):
 
     def dev_scores(self) -> dict[str, float]:
         scores = super().dev_scores()
-        measure = "macro_f1" if self.model.config["directed"] else "micro_f1"
+        measure = "macro_f1" if self._stage.directed else "micro_f1"
         return {measure: scores[measure]}
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
@@ -104,26 +107,27 @@ class RelationTrainer(Trainer):
             next(lengths), np.concatenate(words), next(lengths), np.concatenate(chars)
         )
         sequences.words[:, 0] = self._drop(sequences.words[:, 0], rng)
-        scores = network(
-            *(network.tensor(getattr(sequences, n)) for n in self.model.config["inputs"])
-        )
+        scores = network(*(network.tensor(getattr(sequences, n)) for n in self._stage.inputs))
         return torch.nn.functional.cross_entropy(
-            scores, network.tensor(np.array(labels)), label_smoothing=self.config.label_smoothing
+            scores, network.tensor(np.array(labels)), label_smoothing=self.settings.label_smoothing
         )
 
     def _add_encoder_vectors(
         self, words: list[str], hasher: Hasher, vocabulary: Vocabulary
     ) -> None:
-        config = self.config
+        settings = self.settings
         rows, firsts = np.unique(
             vocabulary.rows(keys_of(hasher, [Example(words)])), return_index=True
         )
         firsts, rows = firsts[rows >= FIRST_ROW], rows[rows >= FIRST_ROW]
         vectors = encoder_vectors(
-            config.encoder, config.encoder_layers, [words[i] for i in firsts], config.encoder_width
+            settings.encoder,
+            settings.encoder_layers,
+            [words[i] for i in firsts],
+            settings.encoder_width,
         )
         table = self.model.network.words.weight.data
-        table[torch.from_numpy(rows).long(), config.word_width :] = _PRETRAINED_SCALE * vectors
+        table[torch.from_numpy(rows).long(), settings.word_width :] = _PRETRAINED_SCALE * vectors
 
     @staticmethod
     def _items(

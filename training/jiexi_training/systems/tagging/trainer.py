@@ -1,7 +1,5 @@
 """What the trainers of segmenters and taggers share: sentences, tag sets and the search lexicon."""
 
-from typing import Any
-
 import numpy as np
 
 from jiexi.features.hashing import Hasher
@@ -11,11 +9,14 @@ from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.tagging.phrases import transplant
+from jiexi_training.systems.tagging.settings import TaggingSettings
 from jiexi_training.systems.trainer import Job, Trainer, extended
 
 
 class TaggingTrainer(Trainer):
-    def __init__(self, job: Job) -> None:
+    job: Job[TaggingSettings]
+
+    def __init__(self, job: Job[TaggingSettings]) -> None:
         super().__init__(job)
         self.sources = [
             [part for example in job.data.examples(source.corpus) for part in example.sentences()]
@@ -39,11 +40,14 @@ class TaggingTrainer(Trainer):
         pairs = zip(self.job.recipe.train, self.sources, strict=True)
         return [example for source, own in pairs if source.head == head for example in own]
 
-    def head_config(self, *, tagged: bool) -> dict[str, Any]:
-        """Set `tags` for each head: none where a corpus has none, or none are wanted."""
+    def choose_tags(self, *, tagged: bool) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+        """Set `tags` for each head: none where a corpus has none, or none are wanted.
+
+        Returns those of the main head, and those of the others.
+        """
         for head in dict.fromkeys(source.head for source in self.job.recipe.train):
             examples = self.examples_of(head)
-            known = self.job.init.config["tags"] if self.job.init and head == "main" else []
+            known = self.job.init.config.tags if self.job.init and head == "main" else ()
             if tagged and all(example.tags for example in examples):
                 seen = {tag for example in examples for tag in example.tags or []}
                 self.tags[head] = extended([] if self.job.recipe.new_head else known, seen)
@@ -51,8 +55,8 @@ class TaggingTrainer(Trainer):
                 raise self.job.fail("this network learns tags, and a training corpus has none")
             else:
                 self.tags[head] = []
-        others = {head: tags for head, tags in self.tags.items() if head != "main"}
-        return {"tags": self.tags["main"], "other_heads": others}
+        others = {head: tuple(tags) for head, tags in self.tags.items() if head != "main"}
+        return tuple(self.tags["main"]), others
 
     def _lexicon(self) -> np.ndarray:
         layout = Layout(self.examples_of("main"), 1)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from jiexi.bundle.stages import WindowStage
 from jiexi.features.hashing import WORD_TEMPLATES
 from jiexi.features.vocabulary import Vocabulary, spread
 from jiexi.tagging.window import margin_for
@@ -12,30 +13,33 @@ from jiexi.text.batch import code_points
 from jiexi_training.corpora.readers import Example
 from jiexi_training.features import unlabelled
 from jiexi_training.features.layout import Layout
-from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
+from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.model import Model
 from jiexi_training.systems.tagging.crf import lattice_loss
 from jiexi_training.systems.tagging.gains import boundary_gains
 from jiexi_training.systems.tagging.trainer import TaggingTrainer
-from jiexi_training.systems.trainer import Job, Minibatch, as_json
-from jiexi_training.systems.window.network import WindowConfig
+from jiexi_training.systems.trainer import Job, Minibatch
+from jiexi_training.systems.window.network import WindowNetwork
+from jiexi_training.systems.window.settings import WindowSettings
 
 _PRETRAINED_SCALE = 0.3
 
 
 class WindowTrainer(TaggingTrainer):
-    def __init__(self, job: Job) -> None:
+    job: Job[WindowSettings]
+
+    def __init__(self, job: Job[WindowSettings]) -> None:
         super().__init__(job)
-        self.config = config = job.network_config(WindowConfig)
+        self.settings = settings = job.network_settings(job.recipe.network)
         self._check()
-        self.sort_by_size = config.output in ("words", "joint")
-        self._margin = margin_for(config.reach, config.all_orders)
+        self.sort_by_size = settings.output in ("words", "joint")
+        self._margin = margin_for(settings.reach, settings.all_orders)
         layout = Layout([e for own in self.sources for e in own], self._margin)
         keys = self._keys(layout)
-        by_word = config.output == "tags"
-        embedded = keys if by_word else keys[:, np.isin(config.all_orders, config.orders)]
+        by_word = settings.output == "tags"
+        embedded = keys if by_word else keys[:, np.isin(settings.all_orders, settings.orders)]
         by_gain = job.recipe.rows_by == "gain"
-        gains = boundary_gains(layout, embedded, config.orders) if by_gain else []
+        gains = boundary_gains(layout, embedded, settings.orders) if by_gain else []
         raw = self._unlabelled_keys()
         chosen = self.inherited.get("keys", NO_KEYS)
         if job.recipe.pretrain:  # characters that only the unlabelled text has get vectors too
@@ -44,41 +48,43 @@ class WindowTrainer(TaggingTrainer):
             [*embedded.T], job.recipe.min_count, job.recipe.max_rows, chosen, gains
         )
         n_embedded = len(Vocabulary(chosen))
-        if config.statistics and raw:
-            counted = [raw[config.statistics_order]]
+        if settings.statistics and raw:
+            counted = [raw[settings.statistics_order]]
             chosen = choose_keys(counted, [3], len(chosen) + job.recipe.max_rows, chosen)
         self._vocabulary = Vocabulary(chosen)
         n_rows = len(self._vocabulary)
-        stage = {
-            "kind": "window",
-            **self.head_config(tagged=config.output in ("joint", "tags")),
-            **({"templates": list(config.templates)} if by_word else {"orders": config.all_orders}),
-            "reach": config.reach,
-            "n_rows": n_rows,
-            "n_embedded": n_embedded,
-            "network": as_json(config),
-        }
-        self.model = Model(stage, {**self.arrays, "keys": chosen})
-        self._drop = FeatureDropout(self._vocabulary.rows(keys), n_rows, job.recipe)
+        tags, other_heads = self.choose_tags(tagged=settings.output in ("joint", "tags"))
+        stage = WindowStage(
+            tags=tags,
+            other_heads=other_heads,
+            orders=() if by_word else tuple(settings.all_orders),
+            templates=settings.templates if by_word else (),
+            reach=settings.reach,
+            n_rows=n_rows,
+            n_embedded=n_embedded,
+            network=settings.model_dump(mode="json"),
+        )
+        self.model = Model(WindowNetwork(stage), {**self.arrays, "keys": chosen})
+        self._drop = self.feature_dropout(self._vocabulary.rows(keys), n_rows)
         self._learn_from_unlabelled(raw)
         self.start_from_init()
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
-        network, config, tags = self.model.network, self.config, self.tags[batch.head]
+        network, settings, tags = self.model.network, self.settings, self.tags[batch.head]
         examples: list[Example] = batch.items
         # After a full stop, the runtime's windows see on into the next sentence.
         after_stop = [False] + [example.text[-1] in "。！？”" for example in examples[:-1]]
         glued = after_stop & (rng.random(len(examples)) < 0.6)
         layout = Layout(examples, self._margin, glued.tolist())
         rows = self._drop(self._vocabulary.rows(self._keys(layout)), rng)
-        left = config.reach[0]
-        if config.output == "tags":
+        left = settings.reach[0]
+        if settings.output == "tags":
             runs = layout.firsts[np.append(~glued, True)]
-            rows, places = spread(rows, runs, max(config.reach))
+            rows, places = spread(rows, runs, max(settings.reach))
             scores = network(network.tensor(rows), batch.head)[network.tensor(places - left)]
             return functional.cross_entropy(scores, network.tensor(layout.tag_ids(tags)))
         output = network(network.tensor(rows), batch.head)
-        if config.output == "gaps":
+        if settings.output == "gaps":
             free, gold = layout.free_gaps()
             scores = output[network.tensor(free - left), 0]
             weight = scores.new_tensor(self.job.recipe.boundary_weight)
@@ -91,52 +97,52 @@ class WindowTrainer(TaggingTrainer):
         return lattice_loss(self.job.recipe.loss, scores, output[1], gold, layout.lengths)
 
     def _check(self) -> None:
-        job, config = self.job, self.config
-        if (config.output == "tags") != (job.task == "tag") or job.task in ("parse", "relate"):
-            raise job.fail(f"a window network with output {config.output!r} cannot do this task")
+        job, settings = self.job, self.settings
+        if (settings.output == "tags") != (job.task == "tag"):
+            raise job.fail(f"a window network with output {settings.output!r} cannot do this task")
         if job.task == "tag" and "cut" not in job.earlier:
             raise job.fail("a cut stage must come before it")
-        if len(config.windows) != len(config.widths) or 0 in config.windows:
-            raise job.fail("network.windows and network.widths need one positive number a layer")
-        if not config.orders or list(config.orders) != sorted(set(config.orders)):
+        if len(settings.windows) != len(settings.widths):
+            raise job.fail("network.windows and network.widths need one number a layer")
+        if not settings.orders or list(settings.orders) != sorted(set(settings.orders)):
             raise job.fail("network.orders must be a rising list")
-        if set(config.templates) - set(WORD_TEMPLATES):
+        if set(settings.templates) - set(WORD_TEMPLATES):
             raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
-        if job.recipe.loss == "perceptron" and config.output in ("gaps", "tags"):
+        if job.recipe.loss == "perceptron" and settings.output in ("gaps", "tags"):
             raise job.fail("the perceptron loss needs a lattice: output 'words' or 'joint'")
-        if job.recipe.rows_by == "gain" and config.output == "tags":
+        if job.recipe.rows_by == "gain" and settings.output == "tags":
             raise job.fail("rows_by = 'gain' is for characters")
-        if job.recipe.boundary_weight != 1 and config.output != "gaps":
+        if job.recipe.boundary_weight != 1 and settings.output != "gaps":
             raise job.fail("boundary_weight is for the output 'gaps'")
-        if (job.recipe.pretrain or (config.statistics and not job.init)) and (
-            config.output == "tags" or not job.recipe.unlabelled
+        if (job.recipe.pretrain or (settings.statistics and not job.init)) and (
+            settings.output == "tags" or not job.recipe.unlabelled
         ):
             raise job.fail("pretrain and statistics are for characters, and need unlabelled text")
 
     def _keys(self, layout: Layout) -> np.ndarray:
-        if self.config.output == "tags":
-            templates = self.config.templates
+        if self.settings.output == "tags":
+            templates = self.settings.templates
             return self.hasher.word_keys(layout.codes, layout.starts, layout.ends, templates)
-        return self.hasher.ngram_keys(layout.codes, self.config.all_orders)
+        return self.hasher.ngram_keys(layout.codes, self.settings.all_orders)
 
     def _unlabelled_keys(self) -> dict[int, np.ndarray]:
         """The keys of the unlabelled text, by order."""
         job = self.job
-        if not job.recipe.unlabelled or not (job.recipe.pretrain or self.config.statistics):
+        if not job.recipe.unlabelled or not (job.recipe.pretrain or self.settings.statistics):
             return {}
         text = "\n".join(line for name in job.recipe.unlabelled for line in job.data.lines(name))
-        orders = sorted({1, self.config.statistics_order} if self.config.statistics else {1})
+        orders = sorted({1, self.settings.statistics_order} if self.settings.statistics else {1})
         return dict(zip(orders, self.hasher.ngram_keys(code_points(text), orders).T, strict=True))
 
     @torch.no_grad()
     def _learn_from_unlabelled(self, raw: dict[int, np.ndarray]) -> None:
-        network, config, n_rows = self.model.network, self.config, len(self._vocabulary)
+        network, settings, n_rows = self.model.network, self.settings, len(self._vocabulary)
         if self.job.recipe.pretrain:
             rows = self._vocabulary.rows(raw[1])
-            vectors = unlabelled.pretrain_embeddings(rows, n_rows, config.embedding_width)
+            vectors = unlabelled.pretrain_embeddings(rows, n_rows, settings.embedding_width)
             network.embedding.weight += _PRETRAINED_SCALE * vectors[: len(network.embedding.weight)]
-        if config.statistics and raw:
-            order = config.statistics_order
+        if settings.statistics and raw:
+            order = settings.statistics_order
             rows = self._vocabulary.rows(raw[order])
             buckets = unlabelled.neighbour_statistics(rows, raw[1], order, n_rows)
             network.set_statistics(torch.from_numpy(buckets))

@@ -1,0 +1,34 @@
+"""The systems, by the `kind` that names each in a recipe and in a manifest."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from jiexi_training.systems.bilstm.network import BilstmNetwork
+from jiexi_training.systems.bilstm.settings import BilstmSettings
+from jiexi_training.systems.bilstm.trainer import BilstmTrainer
+from jiexi_training.systems.model import Network
+from jiexi_training.systems.parser.network import ParserNetwork
+from jiexi_training.systems.parser.settings import ParserSettings
+from jiexi_training.systems.parser.trainer import ParserTrainer
+from jiexi_training.systems.relations.network import RelationNetwork
+from jiexi_training.systems.relations.settings import RelationSettings
+from jiexi_training.systems.relations.trainer import RelationTrainer
+from jiexi_training.systems.settings import StageSettings
+from jiexi_training.systems.trainer import Trainer
+from jiexi_training.systems.window.network import WindowNetwork
+from jiexi_training.systems.window.settings import WindowSettings
+from jiexi_training.systems.window.trainer import WindowTrainer
+
+
+class System(NamedTuple):
+    settings: type[StageSettings]
+    network: Callable[[Any], Network]  # from the runtime's configuration for this kind
+    trainer: type[Trainer]
+
+
+SYSTEMS = {
+    "window": System(WindowSettings, WindowNetwork, WindowTrainer),
+    "bilstm": System(BilstmSettings, BilstmNetwork, BilstmTrainer),
+    "parser": System(ParserSettings, ParserNetwork, ParserTrainer),
+    "relations": System(RelationSettings, RelationNetwork, RelationTrainer),
+}

@@ -1,0 +1,20 @@
+"""The recipe keys of the networks that segment and tag."""
+
+from typing import Literal
+
+from jiexi_training.systems.settings import Count, HeadSettings
+
+
+class TaggingSettings(HeadSettings):
+    lexicon_size: Count = 40_000
+    """How many short words a cut stage keeps for search mode."""
+    phrase_tags: tuple[str, ...] = ()
+    """Each long word with one of these tags, such as an idiom, is also taught in others' places."""
+    phrase_copies: Count = 4
+    """How many times each of those words is added to the first corpus."""
+    loss: Literal["likelihood", "perceptron"] = "likelihood"
+    """How a lattice is trained."""
+
+    @classmethod
+    def idle_keys(cls, task: str) -> set[str]:
+        return set() if task == "cut" else {"lexicon_size"}
