@@ -4,10 +4,11 @@ import pytest
 import torch
 
 import jiexi
-from helpers import FIXTURES, TREEBANK, recipe, stage
+from helpers import FIXTURES, recipe, stage
 from jiexi.cli import main
 from jiexi_export.bundle import export
 from jiexi_training.fitting.loop import train
+from tiny_bert import bert_settings, write_encoder
 
 torch.set_num_threads(1)
 
@@ -55,30 +56,12 @@ def build(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
-    """A randomly initialised BERT that takes 32 positions."""
-    import transformers
-
-    folder = tmp_path_factory.mktemp("encoder")
-    chars = sorted({char for char in TREEBANK.read_text("utf-8") if char > "\x7f"})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *chars, "play", "##ing", "19", "##98"]
-    (folder / "vocab.txt").write_text("\n".join([*pieces, "ᄒ", "##ᅡ", "##ᆫ"]), "utf-8")
-    torch.manual_seed(0)
-    config = transformers.BertConfig(
-        vocab_size=len(pieces) + 3,
-        hidden_size=64,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=64,
-        max_position_embeddings=32,
-    )
-    transformers.BertModel(config).save_pretrained(folder)
-    return str(folder)
+    return write_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture(scope="session")
 def bert_network(tiny_encoder):
-    widths = {"reduced_width": 32, "lstm_width": 32, "dropout": 0.1}
-    return {"encoder": tiny_encoder, "encoder_layers": 2, **widths}
+    return bert_settings(tiny_encoder)
 
 
 @pytest.fixture(scope="session")

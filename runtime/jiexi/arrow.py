@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jiexi.document.columns import Columns
-from jiexi.errors import missing_extra
+from jiexi.errors import InputError, missing_extra
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.text.batch import code_points, totals
 
@@ -25,8 +25,22 @@ def tokens(nlp: Pipeline, texts: Any, *, tasks: Collection[str] | None = None) -
     """
     if not isinstance(texts, pa.Array | pa.ChunkedArray):
         raise TypeError(f"expected an Arrow array of strings, not {type(texts).__name__}")
-    slices = (texts[first : first + _ROWS] for first in range(0, max(len(texts), 1), _ROWS))
-    return pa.chunked_array([_tokens(nlp, own.to_pylist(), tasks) for own in slices])
+    firsts = range(0, max(len(texts), 1), _ROWS)
+    return pa.chunked_array([_tokens(nlp, _strings(texts, first), tasks) for first in firsts])
+
+
+def _strings(texts: Any, first: int) -> list[Any]:
+    """The values of `_ROWS` rows. Neither Spark nor Parquet checks that its strings are UTF-8."""
+    rows = texts[first : first + _ROWS]
+    try:
+        return rows.to_pylist()
+    except UnicodeDecodeError as error:
+        row = first + rows.cast(pa.large_binary()).to_pylist().index(error.object)
+        before = error.object[: error.start].decode()
+        raise InputError(
+            f"row {row} is not valid UTF-8: it has {error.object[error.start :][:8]!r} at byte "
+            f"{error.start}, after {before[-30:]!r}. Mend the value or filter it out"
+        ) from None
 
 
 def _tokens(nlp: Pipeline, values: list[Any], tasks: Collection[str] | None) -> pa.ListArray:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import jiexi
-from jiexi.errors import missing_extra
+from jiexi.errors import InputError, missing_extra
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.text.entries import Source
 from jiexi.text.files import StrPath, read_lines
@@ -39,6 +39,8 @@ def with_tokens(
     """
     if column not in frame.columns or not isinstance(frame.schema[column].dataType, StringType):
         raise ValueError(f"{column!r} is not a string column of the DataFrame")
+    if frame.columns.count(column) > 1:
+        raise ValueError(f"several columns are called {column!r}: rename one")
     if output.lower() in map(str.lower, frame.columns):
         raise ValueError(f"the column {output!r} exists already: name another with output=")
     lines = tuple(
@@ -47,15 +49,21 @@ def with_tokens(
     name = os.fspath(model)
     # Loading here reports a bad model, task or dictionary at once, not from inside a job.
     empty = arrow.tokens(_load(name, lines, soft_dict), pa.array([], pa.string()), tasks=tasks)
-    schema = StructType([*frame.schema.fields, StructField(output, from_arrow_type(empty.type))])
+    # Spark would read a dot or a backtick in any column's name as syntax, so the job numbers them.
+    plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
+    schema = StructType([*plain.schema.fields, StructField("new", from_arrow_type(empty.type))])
+    position = frame.columns.index(column)
 
     def add_tokens(batches: Any) -> Iterator[pa.RecordBatch]:
         nlp = _load(name, lines, soft_dict)
         for batch in batches:
-            found = arrow.tokens(nlp, batch.column(column), tasks=tasks).combine_chunks()
-            yield pa.RecordBatch.from_arrays([*batch.columns, found], [*batch.schema.names, output])
+            try:
+                found = arrow.tokens(nlp, batch.column(position), tasks=tasks).combine_chunks()
+            except InputError as error:
+                raise InputError(f"in a batch of the column {column!r}, {error}") from None
+            yield pa.RecordBatch.from_arrays([*batch.columns, found], [*batch.schema.names, "new"])
 
-    return frame.mapInArrow(add_tokens, schema)
+    return plain.mapInArrow(add_tokens, schema).toDF(*frame.columns, output)
 
 
 @lru_cache(maxsize=4)

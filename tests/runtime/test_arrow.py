@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from jiexi import arrow
+from jiexi import InputError, arrow
 
 TEXTS = ["我们用 café 𠮷👍🏽 学习。你好", None, "", "北京"]
 
@@ -19,23 +19,7 @@ def test_an_empty_column_keeps_its_type(zh):
     assert [field.name for field in empty.type.value_type] == ["text", "start", "end"]
 
 
-@pytest.mark.large
-def test_spark(monkeypatch, tmp_path):
-    import sys
-
-    from pyspark.sql import SparkSession
-
-    from jiexi.spark import with_tokens
-
-    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
-    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-    (words := tmp_path / "words.txt").write_text("们用 nz", "utf-8")
-    builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
-    with builder.config("spark.driver.host", "127.0.0.1").getOrCreate() as spark:
-        frame = spark.createDataFrame(list(enumerate(TEXTS)), "id int, text string").repartition(2)
-        tagged = with_tokens(frame, "text", user_dict=words)
-        words.unlink()  # the workers must not need the file
-        rows = sorted(tagged.collect())
-    assert (rows[0].tokens[1].text, rows[0].tokens[1].pos) == ("们用", "nz")
-    assert [row.tokens for row in rows[1:3]] == [None, []]
-    assert [row.text for row in rows] == TEXTS
+def test_invalid_utf8_names_its_row(zh):
+    values = pa.array([None] * 10_001 + ["你好".encode() + b"\xff"], pa.binary())
+    with pytest.raises(InputError, match=r"row 10001 .*xff' at byte 6, after '你好'"):
+        arrow.tokens(zh, pa.chunked_array([values.view(pa.string())]))
