@@ -1,19 +1,16 @@
 """Start word embeddings from a file of vectors, or from segmented text."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
 
-from jiexi.errors import InputError
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
-from jiexi.text.files import read_lines
 from jiexi_training.corpora.readers import Example
 from jiexi_training.features.encoder import Encoder
 from jiexi_training.features.encoder_cache import FeatureCache
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.unlabelled import pretrain_embeddings
+from jiexi_training.features.vector_files import read_vectors
 from jiexi_training.features.vocabulary import choose_keys
 from jiexi_training.systems.settings import Flag, StageSettings
 from jiexi_training.systems.trainer import Job
@@ -42,8 +39,7 @@ def pretrained_words(
     """
     recipe = job.recipe
     if recipe.vectors:
-        path = job.data.paths(job.data.corpus(recipe.vectors).path)[0]
-        words, vectors = read_vectors(path, width)
+        words, vectors = _recipe_vectors(job, recipe.vectors, width)
         own_keys = keys_of(hasher, [Example(words)])
         # The file lists the most frequent words first.
         keys = np.concatenate([keys, own_keys])
@@ -71,29 +67,18 @@ def keys_of(hasher: Hasher, examples: list[Example]) -> np.ndarray:
     return hasher.word_keys(layout.codes, layout.starts, layout.ends, ["word"])[:, 0]
 
 
-def read_vectors(path: Path, width: int) -> tuple[list[str], np.ndarray]:
-    """GloVe's text format, or word2vec's, which adds a first line of two counts."""
-    words, vectors = [], []
-    for number, line in enumerate(read_lines(path), 1):
-        fields = line.split()
-        if fields and not (number == 1 and len(fields) == 2):
-            try:
-                vectors.append(np.array(fields[1:], np.float32).reshape(width))
-            except ValueError:
-                raise InputError(
-                    f"{path}, line {number}: expected a word and {width} numbers"
-                ) from None
-            words.append(fields[0])
-    if not words:
-        raise InputError(f"{path}: the file holds no vectors")
-    return words, np.stack(vectors)
+def _recipe_vectors(job: Job, name: str, width: int) -> tuple[list[str], np.ndarray]:
+    corpus = job.data.corpus(name)
+    path, *others = job.data.paths(corpus.path)
+    if others:
+        raise job.fail(f"vectors must be one file, and {corpus.path} matches {1 + len(others)}")
+    return read_vectors(path, width, corpus.encoding)
 
 
-def vector_words(job: Job[WordVectorSettings]) -> list[str]:
+def vector_words(job: Job[WordVectorSettings], width: int) -> list[str]:
     """The words that `pretrained_words` may have added."""
     if job.recipe.vectors:
-        path = job.data.paths(job.data.corpus(job.recipe.vectors).path)[0]
-        return [fields[0] for line in read_lines(path) if (fields := line.split(None, 1))]
+        return _recipe_vectors(job, job.recipe.vectors, width)[0]
     examples = (example for name in job.recipe.unlabelled for example in job.data.examples(name))
     return list(dict.fromkeys(word for example in examples for word in example.words))
 

@@ -37,6 +37,7 @@ class BilstmNetworkSettings(NetworkSettings):
 
 class BilstmSettings(TaggingSettings):
     network: BilstmNetworkSettings = Field(default_factory=BilstmNetworkSettings)
+    """The shape of the BiLSTM-CRF, where a key that is left out comes from `init`."""
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:

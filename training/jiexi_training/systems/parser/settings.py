@@ -51,6 +51,7 @@ class ParserSettings(WordVectorSettings):
     arc_loss: Amount = 0.0
     """The weight of a second loss, which teaches the BiLSTM to pick each word's head directly."""
     network: ParserNetworkSettings = Field(default_factory=ParserNetworkSettings)
+    """The shape of the parser, where a key that is left out comes from `init`."""
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:

@@ -65,6 +65,7 @@ class RelationNetworkSettings(NetworkSettings):
 
 class RelationSettings(WordVectorSettings, HeadSettings):
     network: RelationNetworkSettings = Field(default_factory=RelationNetworkSettings)
+    """The shape of the classifier, where a key that is left out comes from `init`."""
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:

@@ -84,7 +84,8 @@ class RelationTrainer(Trainer):
             if settings.encoder_width and not job.init:
                 text = "\n".join(["", *batch.texts])
                 words = Counter(text[a:b] for a, b in zip(starts, ends, strict=True))
-                self._add_encoder_vectors([*words, *vector_words(job)], hasher, Vocabulary(keys))
+                listed = vector_words(job, settings.word_width)
+                self._add_encoder_vectors([*words, *listed], hasher, Vocabulary(keys))
         self.start_from_init()
 
         self._drop = self.feature_dropout(Vocabulary(keys).rows(word_keys), FIRST_ROW + len(keys))

@@ -55,6 +55,7 @@ class WindowSettings(TaggingSettings):
     boundary_weight: Amount = 1.0
     """The cost of a missed boundary against a false one, for the output `gaps`."""
     network: WindowNetworkSettings = Field(default_factory=WindowNetworkSettings)
+    """The shape of the window network, where a key that is left out comes from `init`."""
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:
