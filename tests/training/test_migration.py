@@ -43,7 +43,7 @@ def test_an_unfinished_run_resumes_and_exports(run, tmp_path):
     resumed = train(recipe, [FIXTURES], folder)
     (epoch,) = map(json.loads, (folder / "log.jsonl").read_text().splitlines())
     assert (epoch["task"], epoch["epoch"]) == ("parse", 8)
-    assert epoch["las"] == pytest.approx(facts["best"], abs=3)
+    assert epoch["las"] >= facts["best"]
     assert (folder / "cut.best.safetensors").read_bytes() == cut
     moved = resumed.load("parse", "latest")[0]["weights/words"] - tensors["weights/words"]
     assert 0 < torch.max(moved.abs()) < 0.05
