@@ -8,6 +8,11 @@ from jiexi.bundle.stages import StageConfig
 from jiexi_training.systems.settings import Amount, Count, Dropout, Flag, NetworkSettings, Size
 from jiexi_training.systems.tagging.settings import TaggingSettings
 
+_FOR_CHARACTERS = {
+    *("unlabelled", "pretrain", "rows_by", "boundary_weight", "loss", "network.orders"),
+    *("network.statistics", "network.statistics_order", "network.statistics_width"),
+}
+
 
 class WindowNetworkSettings(NetworkSettings):
     output: Literal["gaps", "words", "joint", "tags"] = "words"
@@ -64,8 +69,7 @@ class WindowSettings(TaggingSettings):
 
     @classmethod
     def idle_keys(cls, task: str) -> set[str]:
-        by_word = task == "tag"
-        own = {"network.orders", "unlabelled"} if by_word else {"network.templates"}
+        own = _FOR_CHARACTERS if task == "tag" else {"network.templates"}
         return super().idle_keys(task) | own
 
     def corpora(self) -> list[str]:

@@ -108,16 +108,13 @@ class WindowTrainer(TaggingTrainer):
             raise job.fail("network.orders must be a rising list")
         if set(settings.templates) - set(WORD_TEMPLATES):
             raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
-        if job.recipe.loss == "perceptron" and settings.output in ("gaps", "tags"):
+        if job.recipe.loss == "perceptron" and settings.output == "gaps":
             raise job.fail("the perceptron loss needs a lattice: output 'words' or 'joint'")
-        if job.recipe.rows_by == "gain" and settings.output == "tags":
-            raise job.fail("rows_by = 'gain' is for characters")
         if job.recipe.boundary_weight != 1 and settings.output != "gaps":
             raise job.fail("boundary_weight is for the output 'gaps'")
-        if (job.recipe.pretrain or (settings.statistics and not job.init)) and (
-            settings.output == "tags" or not job.recipe.unlabelled
-        ):
-            raise job.fail("pretrain and statistics are for characters, and need unlabelled text")
+        counts_text = job.recipe.pretrain or (settings.statistics and not job.init)
+        if counts_text and not job.recipe.unlabelled:
+            raise job.fail("pretrain and network.statistics need `unlabelled` text")
 
     def _keys(self, layout: Layout) -> np.ndarray:
         if self.settings.output == "tags":
