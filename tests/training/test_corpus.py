@@ -34,7 +34,7 @@ def save(tmp_path):
             "# c\n" + row("1", "我们", "r") + row("2", "1/2", "m") + row("3", "好", "a"),
             ["r", "m", "a"],
         ),
-        ("1\t我\tB-PER\n2\t们\tI-PER\n3\t1/2\tO\n4\t好\tO\n", ["PER", "O", "O"]),
+        ("我们\tr\n1/2\tm\n好\ta\n", ["r", "m", "a"]),
     ],
 )
 def test_every_format_is_recognised(save, text, tags):

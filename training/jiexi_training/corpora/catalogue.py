@@ -18,7 +18,7 @@ class Corpus:
     part: tuple[float, ...] = (0.0, 1.0)
     format: str | None = None
     encoding: str = "utf-8"
-    names: dict[str, str] = field(default_factory=dict)  # tags that mark names, and their labels
+    names: dict[str, str] = field(default_factory=dict)  # the tags or labels to keep, renamed
     known_words: str | None = None  # a word list, for OOV recall
     joined: bool = False  # score it as one running text, split by the product itself
     teacher: str | None = None  # the bundle that labelled it, whose terms it inherits

@@ -1,15 +1,24 @@
-"""Find named corpora under the data folders."""
+"""Find named corpora under the data folders, and say what they hold."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
-from jiexi.text.files import read_lines
+from jiexi.text.files import read_line_batches, read_lines
+from jiexi_training.corpora import readers, relations
 from jiexi_training.corpora.catalogue import Corpus
-from jiexi_training.corpora.readers import Example, read_corpus, take_part
-from jiexi_training.corpora.relations import RelationExample, read_relations
+from jiexi_training.corpora.examples import Example
+from jiexi_training.corpora.names import from_tags, name_examples
+from jiexi_training.corpora.relations import RelationExample
+
+_Item = TypeVar("_Item")
+_N_LABELS_SHOWN = 20
 
 
 class Data:
@@ -18,6 +27,9 @@ class Data:
     def __init__(self, corpora: Mapping[str, Corpus], folders: Sequence[Path]) -> None:
         self.corpora, self.folders = corpora, folders
         self._examples: dict[str, list[Example]] = {}
+        self._relations: dict[str, list[RelationExample]] = {}
+        self._layouts: dict[str, dict[Path, str]] = {}
+        self._digests: dict[str, str] = {}
 
     def corpus(self, name: str) -> Corpus:
         """The corpus of that name or, failing that, at that path."""
@@ -27,26 +39,25 @@ class Data:
         if Path(pattern).is_absolute():
             return [Path(pattern)]
         for folder in self.folders:
-            if found := sorted(folder.glob(pattern)):
+            if found := sorted(path for path in folder.glob(pattern) if not path.is_dir()):
                 return found
         raise InputError(f"{pattern} is not in {' or '.join(map(str, self.folders))}")
 
     def examples(self, name: str) -> list[Example]:
         if name not in self._examples:
-            corpus = self.corpus(name)
-            self._examples[name] = [
-                _as_names(example, corpus) if corpus.names else example
-                for path in self.paths(corpus.path)
-                for example in take_part(
-                    read_corpus(path, corpus.format, corpus.encoding), corpus.part
-                )
-            ]
+            examples = self._read(name, readers.read_with_layout)
+            if (corpus := self.corpus(name)).names:
+                examples = _as_names(examples, corpus)
+            if len({example.marks_names for example in examples}) > 1:
+                files = ", ".join(f"{p} ({layout})" for p, layout in self._layouts[name].items())
+                raise InputError(f"one corpus cannot have both names and words: {files}")
+            self._examples[name] = examples
         return self._examples[name]
 
     def relations(self, name: str) -> list[RelationExample]:
-        corpus = self.corpus(name)
-        files = (read_relations(p, corpus.format, corpus.encoding) for p in self.paths(corpus.path))
-        return [example for own in files for example in take_part(own, corpus.part)]
+        if name not in self._relations:
+            self._relations[name] = self._read(name, relations.read_with_layout)
+        return self._relations[name]
 
     def lines(self, name: str) -> list[str]:
         """Unlabelled text. A corpus that has a `format` gives its text without the labels."""
@@ -56,19 +67,70 @@ class Data:
         return [
             line
             for path in self.paths(corpus.path)
-            for line in take_part(list(read_lines(path, corpus.encoding)), corpus.part)
+            for line in readers.take_part(list(read_lines(path, corpus.encoding)), corpus.part)
         ]
 
+    def annotations(self, name: str) -> list[str]:
+        """What every example of a corpus has: names, or words and maybe tags and trees."""
+        examples = self.examples(name)
+        if examples[0].marks_names:
+            return ["names"]
+        tagged, parsed = all(e.tags for e in examples), all(e.heads for e in examples)
+        return ["words", *["tags"] * tagged, *["trees"] * parsed]
 
-def _as_names(example: Example, corpus: Corpus) -> Example:
-    """Turn POS tags into name labels. A surname and its given name become one name."""
-    if example.tags is None:
+    def describe(self, name: str, *, relations: bool = False) -> str:
+        """A corpus's files, their layouts, its size and its commonest labels."""
+        if relations:
+            labels = Counter(example.label for example in self.relations(name))
+            content = f"{labels.total():,} sentences with relations"
+        else:
+            examples, annotations = self.examples(name), self.annotations(name)
+            labels = Counter(chain.from_iterable(example.tags or [] for example in examples))
+            if annotations == ["names"]:
+                del labels[OUTSIDE]
+            content = f"{len(examples):,} sentences with {', '.join(annotations)}"
+        files = ", ".join(f"{path} as {layout}" for path, layout in self._layouts[name].items())
+        shown = " ".join(label for label, _ in labels.most_common(_N_LABELS_SHOWN))
+        more = " ..." * (len(labels) > _N_LABELS_SHOWN)
+        return f"{files}: {content}" + (f"; {len(labels)} labels: {shown}{more}" if labels else "")
+
+    def digest(self, name: str) -> str:
+        """Changes with a corpus's text or the way it is read, and not with its files' names."""
+        if name not in self._digests:
+            corpus = self.corpus(name)
+            settings = [list(map(float, corpus.part)), corpus.format, corpus.names, corpus.joined]
+            digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+            for path in self.paths(corpus.path):
+                for lines in read_line_batches(path, corpus.encoding):
+                    digest.update("\n".join([*lines, ""]).encode(errors="surrogatepass"))
+                digest.update(b"\0")
+            self._digests[name] = digest.hexdigest()
+        return self._digests[name]
+
+    def _read(
+        self, name: str, read: Callable[[Path, str | None, str], tuple[str, list[_Item]]]
+    ) -> list[_Item]:
+        corpus, layouts, items = self.corpus(name), {}, []
+        for path in self.paths(corpus.path):
+            layouts[path], own = read(path, corpus.format, corpus.encoding)
+            items += readers.take_part(own, corpus.part)
+        if not items:
+            raise InputError(
+                f"{', '.join(map(str, layouts))}: there are too few sentences for the part from "
+                f"{corpus.part[0]:g} to {corpus.part[1]:g} to hold any"
+            )
+        self._layouts[name] = layouts
+        return items
+
+
+def _as_names(examples: list[Example], corpus: Corpus) -> list[Example]:
+    """Rename the labels in `names`, and drop the rest.
+
+    In a corpus of parts of speech, a surname and its given name become one name.
+    """
+    if not all(example.tags for example in examples):
         raise InputError(f"{corpus.path}: names are taken from tags, and this corpus has none")
-    labels = [corpus.names.get(tag, OUTSIDE) for tag in example.tags]
-    words, tags = [], []
-    for label, run in groupby(zip(example.words, labels, strict=True), lambda pair: pair[1]):
-        parts = [word for word, _ in run]
-        parts = parts if label == OUTSIDE else ["".join(parts)]
-        words += parts
-        tags += [label] * len(parts)
-    return Example(words, tags)
+    marked = [from_tags(e, corpus.names, join=not e.marks_names) for e in examples]
+    if not any(item.names for item in marked):
+        raise InputError(f"{corpus.path} has none of the labels {', '.join(corpus.names)}")
+    return name_examples(marked)

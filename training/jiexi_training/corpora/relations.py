@@ -9,9 +9,14 @@ from typing import NamedTuple
 from jiexi.errors import InputError
 from jiexi.relations.examples import Pair, Span, checked, from_markers, from_record
 from jiexi.text.files import StrPath, read_lines
+from jiexi_training.corpora.tables import Spellings, cells, find_separator, most
 
 _SEMEVAL_ROW = re.compile(r'\s*\d+\s+"(.*)"\s*')
-_TSV_HEADER = ["head", "tail", "label", "text"]
+_COLUMNS = ("head", "tail", "label", "text")
+_SYNONYMS = {"relation": "label", "sentence": "text"}
+_SEPARATORS = "\t,;"
+_LAYOUTS = "semeval, tsv (head, tail, label and text, separated by tabs) and jsonl"
+_N_SAMPLE_LINES = 200
 _MOST_OCCURRENCES = 50
 
 Rows = Iterator[tuple[int, str]]
@@ -25,28 +30,44 @@ class RelationExample(NamedTuple):
 def read_relations(
     path: StrPath, format: str | None = None, encoding: str = "utf-8"
 ) -> list[RelationExample]:
-    """Read a corpus. Unless `format` names one of `READERS`, its first line decides."""
-    numbered = [row for row in enumerate(read_lines(path, encoding), 1) if row[1].strip()]
+    """Read a corpus. Unless `format` names one of `READERS`, its first lines decide."""
+    return read_with_layout(path, format, encoding)[1]
+
+
+def read_with_layout(
+    path: StrPath, format: str | None = None, encoding: str = "utf-8"
+) -> tuple[str, list[RelationExample]]:
+    """The layout that a corpus was read in, and its examples."""
+    lines = enumerate(read_lines(path, encoding), 1)
+    numbered = [(number, line) for number, line in lines if line.strip(",;").strip()]
     if not numbered:
         raise InputError(f"{path}: the corpus is empty")
-    first = numbered[0][1].lstrip()
-    format = format or (
-        "jsonl" if first[0] == "{" else "semeval" if _SEMEVAL_ROW.fullmatch(first) else "tsv"
-    )
+    sample = [line for _, line in numbered[:_N_SAMPLE_LINES]]
+    format = format or _recognise(sample, f"{path}, line {numbered[0][0]}")
     if format not in READERS:
-        raise InputError(f"unknown corpus format {format!r}; the formats are {', '.join(READERS)}")
-    examples, rows = [], iter(numbered)
-    spellings: dict[str, str] = {}
+        raise InputError(f"unknown corpus format {format!r}; the layouts are {_LAYOUTS}")
+    read, examples, rows, spellings = READERS[format](sample), [], iter(numbered), Spellings()
     for number, line in rows:
         try:
-            if example := READERS[format](line, rows):
-                spelling = spellings.setdefault(example.label.lower(), example.label)
-                if spelling != example.label:
-                    raise ValueError(f"{example.label!r} is spelt {spelling!r} on an earlier line")
+            if example := read(line, rows):
+                spellings.check(example.label)
                 examples.append(example)
         except (TypeError, ValueError) as error:
             raise InputError(f"{path}, line {number}: {error}") from None
-    return examples
+    if not examples:
+        raise InputError(f"{path}: the corpus is empty")
+    return format, examples
+
+
+def _recognise(lines: list[str], where: str) -> str:
+    if most([line.lstrip().startswith("{") for line in lines]):
+        return "jsonl"
+    if any(_SEMEVAL_ROW.fullmatch(line) for line in lines[:3]):
+        return "semeval"
+    separator = find_separator(lines, _SEPARATORS, len(_COLUMNS))
+    if any(len(cells(line, separator)) >= len(_COLUMNS) for line in lines):
+        return "tsv"
+    raise InputError(f"{where}: {lines[0][:60]!r} is in none of the relation layouts: {_LAYOUTS}")
 
 
 def _semeval(line: str, rows: Rows) -> RelationExample | None:
@@ -60,21 +81,46 @@ def _semeval(line: str, rows: Rows) -> RelationExample | None:
     return RelationExample(from_markers(row[1]), label)
 
 
-def _tsv(line: str, rows: Rows) -> RelationExample | None:
-    fields = [field.strip() for field in line.split("\t", 3)]
-    if len(fields) != 4 or not all(fields):
-        raise ValueError("expected head, tail, label and text, separated by tabs")
-    if [field.lower() for field in fields] == _TSV_HEADER:
-        return None
-    head, tail, label, text = fields
-    return RelationExample(checked(text, *locate(text, head, tail)), label)
+class _Table:
+    """Reads rows of head, tail, label and text, or of the columns that a header names.
+
+    Other columns are left out. A row that is wider than the header, or than most rows, may have a
+    separator inside its text, so it is refused.
+    """
+
+    def __init__(self, sample: list[str]) -> None:
+        self.separator = find_separator(sample, _SEPARATORS, len(_COLUMNS))
+        widths = [len(cells(line, self.separator)) for line in sample]
+        # Commas are common in text, so only a header vouches for more than four such columns.
+        usual = max(sorted(set(widths)), key=widths.count) if self.separator == "\t" else 0
+        self.width = max(usual, len(_COLUMNS))
+        self.places = list(range(len(_COLUMNS)))
+
+    def __call__(self, line: str, rows: Rows) -> RelationExample | None:
+        row = cells(line, self.separator)
+        headings = [_SYNONYMS.get(cell.lower(), cell.lower()) for cell in row]
+        if set(headings) >= set(_COLUMNS):
+            self.width, self.places = len(row), [headings.index(name) for name in _COLUMNS]
+            return None
+        if len(row) > self.width:
+            raise ValueError(
+                f"this row has {len(row)} columns where {self.width} are due: put a text with "
+                f"{self.separator!r} in double quotes, or name every column in a header row"
+            )
+        if len(row) <= max(self.places) or not all(row[i] for i in self.places):
+            raise ValueError(
+                f"expected head, tail, label and text, separated by {self.separator!r}"
+            )
+        head, tail, label, text = (row[i] for i in self.places)
+        return RelationExample(checked(text, *locate(text, head, tail)), label)
 
 
 def _jsonl(line: str, rows: Rows) -> RelationExample:
     record = json.loads(line)
-    if not isinstance(record, dict) or not isinstance(record.get("label"), str):
+    label = record.get("label") if isinstance(record, dict) else None
+    if not isinstance(label, str) or not label.strip():
         raise ValueError('expected an object with "text", "head", "tail" and a "label" string')
-    return RelationExample(from_record(record), record["label"])
+    return RelationExample(from_record(record), label.strip())
 
 
 def locate(text: str, head: str, tail: str) -> tuple[Span, Span]:
@@ -94,8 +140,9 @@ def locate(text: str, head: str, tail: str) -> tuple[Span, Span]:
     return best[0], best[1]
 
 
-READERS: dict[str, Callable[[str, Rows], RelationExample | None]] = {
-    "semeval": _semeval,
-    "tsv": _tsv,
-    "jsonl": _jsonl,
+# Each makes, from a file's first lines, the function that reads one example.
+READERS: dict[str, Callable[[list[str]], Callable[[str, Rows], RelationExample | None]]] = {
+    "semeval": lambda sample: _semeval,
+    "tsv": _Table,
+    "jsonl": lambda sample: _jsonl,
 }
