@@ -13,6 +13,7 @@ from jiexi.errors import InputError
 from jiexi.text.files import content_suffix, decode_line_batches
 
 STDIN = "-"
+_LAYOUT = "JSON Lines has one whole object on each line, with no array around them"
 _WIRE = ("utf-16-le", "surrogatepass")
 
 
@@ -33,10 +34,13 @@ class Chunk(NamedTuple):
         """The JSON object on a line."""
         try:
             record = json.loads(self.lines[index])
+        except json.JSONDecodeError as error:  # its own message would count lines from this one
+            problem = f"not valid JSON at column {error.colno}: {error.msg}"
+            raise self.error(index, f"{problem}. {_LAYOUT}") from None
         except (ValueError, RecursionError) as error:
             raise self.error(index, f"not valid JSON: {error}") from None
         if not isinstance(record, dict):
-            raise self.error(index, "expected a JSON object")
+            raise self.error(index, f"expected a JSON object. {_LAYOUT}")
         return record
 
 

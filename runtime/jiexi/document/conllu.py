@@ -113,7 +113,8 @@ def format_sentence(sentence: Sentence, sent_id: str) -> str:
 def format_block(block: Block, sentence: Sentence, sent_id: int) -> str:
     """A block of the user's with new tags and heads, and everything else as it was.
 
-    The exception is DEPS, which a new tree empties: it is a graph built on the old one.
+    The exception is the enhanced graph, which was built on the old tree. A new tree empties DEPS
+    and drops the graph's empty nodes, which would be invalid without it.
     """
     lines = list(block.comments)
     if not any(re.match(r"#\s*sent_id\s*=", line) for line in lines):
@@ -129,7 +130,9 @@ def format_block(block: Block, sentence: Sentence, sent_id: int) -> str:
         for column, value in zip((3, 4, 6, 7), _analysis(token, parsed), strict=True):
             row[column] = row[column] if value == "_" else value
         rows += [row, *block.empty_nodes.get(token.id, [])]
-    lines += ("\t".join([*row[:8], "_" if parsed else row[8], row[9]]) for row in rows)
+    if parsed:
+        rows = [[*row[:8], "_", row[9]] for row in rows if "." not in row[0] or row[8] == "_"]
+    lines += map("\t".join, rows)
     return "\n".join(lines) + "\n\n"
 
 

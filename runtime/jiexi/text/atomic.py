@@ -43,7 +43,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     draft = _draft_beside(target)
     try:
         with _errors_naming(path, draft):
-            if os.fspath(path).endswith(("/", os.sep)):
+            if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
                 raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
             draft.touch(exist_ok=False)
             with suppress(FileNotFoundError):  # any other error, such as a long name, is due now

@@ -45,6 +45,7 @@ def test_bad_jsonl_names_its_line(run, write, line):
     status, _, errors = run("cut", write("a.jsonl", '{"text": "好"}\n' + line))
     assert status == 1
     assert "a.jsonl, line 2" in errors
+    assert "line 1" not in errors
 
 
 def test_conllu_input_keeps_words_comments_and_other_columns(run, write):
@@ -113,11 +114,11 @@ def test_sent_id_counts_blank_json_lines(run, write):
     assert re.findall("sent_id = (.*)", output) == ["1-1", "3-1"]
 
 
-@pytest.mark.parametrize(("command", "deps"), [("parse", "_"), ("tag", "2:old")])
-def test_new_heads_empty_the_deps_column(run, write, command, deps):
-    rows = [f"{id}\t{form}\t_\t_\t_\t_\t_\t_\t2:old\tM=1" for id, form in [(1, "他"), (2, "来")]]
+@pytest.mark.parametrize(("command", "deps"), [("parse", ["_"] * 2), ("tag", ["2:old"] * 3)])
+def test_new_heads_remove_the_enhanced_graph(run, write, command, deps):
+    rows = [f"{id}\t来\t_\t_\t_\t_\t_\t_\t2:old\tM=1" for id in (1, 2, 2.1)]
     output = run(command, write("a.conllu", "\n".join(rows)))[1]
-    assert [row.split("\t")[8:] for row in output.splitlines()[2:4]] == [[deps, "M=1"]] * 2
+    assert [row.split("\t")[8:] for row in output.splitlines()[2:-1]] == [[d, "M=1"] for d in deps]
 
 
 def test_relate_knows_json_however_it_is_spaced(run, write):
