@@ -44,17 +44,17 @@ def _dictionary(lines: list[str], folder: Path) -> Rows:
     entries += ["".join(rng.choices(words, k=2)) + " 3 n" for _ in range(500_000 - len(entries))]
     (path := folder / "words").write_text("\n".join(entries), "utf-8")
     start = time.perf_counter()
-    sides = {"forced": jiexi.load(user_dict=path, threads=1)}
+    sides = {"forced": jiexi.load(user_dict=path, force_dict=True, threads=1)}
     sides["forced"].cut("你好")
     yield ["500,000 entries: load and first cut", time.perf_counter() - start, "s"]
     sides |= {
-        "soft": jiexi.load(user_dict=path, soft_dict=True, threads=1),
+        "default": jiexi.load(user_dict=path, threads=1),
         "none": jiexi.load(threads=1),
     }
     times = fastest(
         {name: lambda nlp=nlp: nlp.cut_batch(lines) for name, nlp in sides.items()}, 1.5
     )
-    for name in ("forced", "soft"):
+    for name in ("default", "forced"):
         yield [f"`cut_batch` with them, {name}, against none", times["none"] / times[name], "x"]
 
 

@@ -40,20 +40,20 @@ def load(
     model: StrPath = "zh",
     *,
     user_dict: Source | None = None,
-    soft_dict: bool = False,
+    force_dict: bool = False,
     threads: int | None = None,
     device: str = "cpu",
     providers: Sequence[Provider] | None = None,
 ) -> Pipeline:
     """Load a shipped model by name, or a bundle from its folder.
 
-    `user_dict` is a path or an iterable of lines. Its entries win over the model or, with
-    `soft_dict`, are only favoured.
+    `user_dict` is a path or an iterable of lines. Its entries win unless they cut through a word
+    that the model is sure of. With `force_dict` they always win.
     """
     stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
     if "relate" in stages:
         raise ModelError(f"{model} is a relation model: load it with jiexi.load_relations")
-    nlp = Pipeline(str(model), stages, Dictionary(soft=soft_dict))
+    nlp = Pipeline(str(model), stages, Dictionary(force=force_dict))
     if user_dict is not None:
         nlp.load_user_dict(user_dict)
     return nlp

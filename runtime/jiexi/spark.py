@@ -30,7 +30,7 @@ def with_tokens(
     model: StrPath = "zh",
     tasks: Collection[str] | None = None,
     user_dict: Source | None = None,
-    soft_dict: bool = False,
+    force_dict: bool = False,
 ) -> DataFrame:
     """`frame` with one more column, as `jiexi.arrow.tokens` makes it.
 
@@ -48,14 +48,14 @@ def with_tokens(
     )
     name = os.fspath(model)
     # Loading here reports a bad model, task or dictionary at once, not from inside a job.
-    empty = arrow.tokens(_load(name, lines, soft_dict), pa.array([], pa.string()), tasks=tasks)
+    empty = arrow.tokens(_load(name, lines, force_dict), pa.array([], pa.string()), tasks=tasks)
     # Spark would read a dot or a backtick in any column's name as syntax, so the job numbers them.
     plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
     schema = StructType([*plain.schema.fields, StructField("new", from_arrow_type(empty.type))])
     position = frame.columns.index(column)
 
     def add_tokens(batches: Any) -> Iterator[pa.RecordBatch]:
-        nlp = _load(name, lines, soft_dict)
+        nlp = _load(name, lines, force_dict)
         for batch in batches:
             try:
                 found = arrow.tokens(nlp, batch.column(position), tasks=tasks).combine_chunks()
@@ -67,6 +67,6 @@ def with_tokens(
 
 
 @lru_cache(maxsize=4)
-def _load(model: str, lines: tuple[str, ...], soft_dict: bool) -> Pipeline:
+def _load(model: str, lines: tuple[str, ...], force_dict: bool) -> Pipeline:
     """Once for each worker process. Spark gives a task one core."""
-    return jiexi.load(model, user_dict=lines, soft_dict=soft_dict, threads=1)
+    return jiexi.load(model, user_dict=lines, force_dict=force_dict, threads=1)

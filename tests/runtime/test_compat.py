@@ -39,10 +39,10 @@ def test_nothing_is_lost():
 
 def test_each_tokenizer_has_its_own_dictionary():
     own = jieba.Tokenizer()
-    own.load_userdict(io.BytesIO("\ufeff们喜 3 nz\r\n".encode()))
-    assert ("们喜", "nz") in map(tuple, posseg.POSTokenizer(own).cut("我们喜欢"))
+    own.load_userdict(io.BytesIO("\ufeff我们喜欢 3 nz\r\n".encode()))
+    assert ("我们喜欢", "nz") in map(tuple, posseg.POSTokenizer(own).cut("我们喜欢"))
     assert jieba.lcut("我们喜欢") == ["我们", "喜欢"]
-    own.del_word("们喜")
+    own.del_word("我们喜欢")
     own.suggest_freq(("喜", "欢"), tune=True)
     assert own.lcut("我们喜欢") == ["我们", "喜", "欢"]
     assert own.suggest_freq("我们喜欢") > 0

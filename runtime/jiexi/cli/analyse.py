@@ -29,11 +29,9 @@ def run(args: Namespace) -> None:
         raise InputError("--entities needs -f jsonl")
     if args.into and (reads, writes) != ("jsonl", "jsonl"):
         raise InputError("--into is for JSON Lines in and out")
-    if args.soft_dict and not args.user_dict:
-        raise InputError("--soft-dict needs --user-dict")
     if reads == "conllu" and args.command == "cut":
         raise InputError("CoNLL-U is cut already: use tag or parse, or --input text")
-    nlp = jiexi.load(args.model, soft_dict=args.soft_dict, **hardware_options(args))
+    nlp = jiexi.load(args.model, force_dict=args.force_dict, **hardware_options(args))
     tasks = [args.command] + ["entities"] * args.entities
     for task in tasks + ["cut"] * (reads != "conllu"):
         nlp.require(task)

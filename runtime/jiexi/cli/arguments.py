@@ -72,6 +72,7 @@ def _add_text_commands(commands: Any) -> None:
         add("--field", metavar="NAME", help="read JSON Lines, with the text in this field")
         add("--into", metavar="NAME", help="put the results for JSON Lines in this one field")
         add("--user-dict", action=_Files, default=[], metavar="FILE", help="repeatable")
+        add("--force-dict", action="store_true", help="let entries cut through any word")
         add("--dict-encoding", default="utf-8", metavar="NAME", help="of the dictionaries")
         if name == "relate":
             add(
@@ -81,7 +82,6 @@ def _add_text_commands(commands: Any) -> None:
             )
             add("--threshold", type=float, default=0.5, metavar="P", help="for unmarked lines")
         else:
-            add("--soft-dict", action="store_true", help="only favour the dictionary's entries")
             add("--entities", action="store_true", help="add names to JSON Lines output")
         add("--jobs", type=_positive, default=1, metavar="N", help="worker processes")
         _add_encoding(parser)

@@ -27,8 +27,9 @@ def run(args: Namespace) -> None:
     if not 0 <= args.threshold <= 1:
         raise InputError("--threshold must be between 0 and 1")
     rel = jiexi.load_relations(args.model, **hardware_options(args))
-    nlp = jiexi.load(rel.segmenter, **hardware_options(args)) if rel.segmenter else None
-    if nlp is None and (args.user_dict or args.nouns):
+    options = {"force_dict": args.force_dict, **hardware_options(args)}
+    nlp = jiexi.load(rel.segmenter, **options) if rel.segmenter else None
+    if nlp is None and (args.user_dict or args.force_dict or args.nouns):
         raise InputError(
             f"{args.model} only reads marked spans: --user-dict and --nouns do nothing"
         )

@@ -27,6 +27,8 @@ def hardware_options(args: Namespace) -> dict[str, Any]:
 
 
 def load_dictionaries(nlp: Pipeline, args: Namespace) -> None:
+    if args.force_dict and not args.user_dict:
+        raise InputError("--force-dict needs --user-dict")
     try:
         for path in args.user_dict:
             nlp.load_user_dict(path, encoding=args.dict_encoding)

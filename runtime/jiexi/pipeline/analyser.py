@@ -14,7 +14,8 @@ from jiexi.tagging.bilstm import BilstmSegmenter
 from jiexi.tagging.scores import Lanes, LatticeScores, Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
 from jiexi.text.batch import Batch, ranges
-from jiexi.text.dictionary import Dictionary, Matches
+from jiexi.text.dictionary import Dictionary
+from jiexi.text.matches import Matches
 from jiexi.text.rules import FORBIDDEN, FORCED, constraints
 
 
@@ -40,6 +41,7 @@ class Analyser:
         # A parser without a tagger knows the tags that it must be given.
         tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
         self.model_tags: tuple[str, ...] = stages[tagging].config.tags
+        dictionary.folds = stages[tagging].arrays["folds"]
 
     @cached_property
     def segmenter(self) -> WindowSegmenter | BilstmSegmenter:
@@ -63,8 +65,11 @@ class Analyser:
         segmenter = self.segmenter
         batch = Batch(texts, segmenter.margin)
         gaps = constraints(batch.shapes)
-        matches = self.dictionary.constrain(batch.codes, gaps)
         scores = segmenter.score(batch, gaps)
+        if matches := self.dictionary.find(batch.codes, gaps):
+            matches.constrain(gaps, scores.leanings)
+            if isinstance(scores, LatticeScores):  # an entry may hold the end of a sentence
+                scores.lanes = scores.lanes.joined(gaps)
         boundaries, tags = scores.decode(gaps)
         words = Words(batch, gaps, boundaries, scores, tags, matches)
         while matches and self._split_entries(words, matches.to_split, scores):
@@ -106,7 +111,7 @@ class Analyser:
             words.scores = self.segmenter.score(batch, gaps, split=False)
             words.tags = words.scores.decode(gaps)[1] if tags is None else tags
         if tags is None:
-            words.matches = self.dictionary.constrain(batch.codes, gaps.copy())
+            words.matches = self.dictionary.find(batch.codes, gaps)
         return words
 
     def annotate(self, words: Words, tasks: Collection[str]) -> Columns:

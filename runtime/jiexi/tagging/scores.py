@@ -28,9 +28,13 @@ class Lanes(NamedTuple):
         if split:
             for offset, text in zip(breaks[:-1], batch.texts, strict=False):
                 breaks += [offset + end for end in sentence_ends(text)]
-        firsts = np.unique(visible.searchsorted(breaks))[:-1]
-        firsts = firsts[gaps[visible[firsts]] != FORBIDDEN]  # never inside a URL or an entry
-        return cls(visible, np.append(firsts, len(visible)))
+        return cls(visible, np.unique(visible.searchsorted(breaks))).joined(gaps)
+
+    def joined(self, gaps: np.ndarray) -> "Lanes":
+        """These lanes, but with none starting inside a URL or an entry."""
+        visible, firsts = self.visible, self.firsts[:-1]
+        firsts = firsts[gaps[visible[firsts]] != FORBIDDEN]
+        return Lanes(visible, np.append(firsts, len(visible)))
 
 
 @dataclass(slots=True)
@@ -66,10 +70,19 @@ class LatticeScores:
         return boundaries, tags[begins]
 
     def leanings(self, n_chars: int) -> np.ndarray:
-        """[n]: how much each character, taken alone, favours a boundary before it."""
-        inside, begins = self.scores.reshape(len(self.scores), 2, -1).max(axis=2).T
+        """[n]: about the log-odds of a boundary before each character.
+
+        That is how far the character favours beginning a word, plus how far the one before it
+        favours ending one.
+        """
+        # [begins, ends, n_visible]: the best tag's score. The copy lets `max` run along long rows.
+        n_tags = self.scores.shape[1] // 4
+        best = self.scores.T.copy().reshape(2, 2, n_tags, -1).max(axis=2)
+        (inside, begins), (goes_on, ends) = best.max(axis=1), best.max(axis=0)
+        odds = begins - inside
+        odds[1:] += (ends - goes_on)[:-1]
         leanings = np.zeros(n_chars, np.float32)
-        leanings[self.lanes.visible] = begins - inside
+        leanings[self.lanes.visible] = odds
         return leanings
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
-_HAN = "\u3400-\u9fff"
+HAN = "\u3400-\u9fff"
 _OPENER_OF = dict(zip('”’」』》〉）)】]"', '“‘「『《〈（(【["', strict=True))
 _QUOTES = '“‘「『"'
 _LONGEST_ASIDE = 200  # a bracket that closes later than this is taken for a stray one
@@ -17,10 +17,10 @@ _STOP = re.compile(
     rf"""
     [。｡！？!?‼⁇⁈⁉][。｡！？!?‼⁇⁈⁉….]*
   | …(?=[”’」』])                                  # speech that trails off
-  | [.．](?<=[{_HAN}”）)].)(?![.．0-9A-Za-z])       # a Western full stop in Chinese text
+  | [.．](?<=[{HAN}”）)].)(?![.．0-9A-Za-z])       # a Western full stop in Chinese text
   | \.(?<=[a-z0-9%]{{2}}\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!Prof\.)(?<!\bvs\.)(?<!\b\d\d\.)
-      (?="?\ +["“]?[A-Z{_HAN}])                    # and in English, but for Dr. and 12.
-  | [.．](?<=[0-9A-Za-z０-９%％‰℃°+\#].)(?=[”’」』]|\ ?[“‘「『《]?[{_HAN}]) (?P<mixed>)
+      (?="?\ +["“]?[A-Z{HAN}])                    # and in English, but for Dr. and 12.
+  | [.．](?<=[0-9A-Za-z０-９%％‰℃°+\#].)(?=[”’」』]|\ ?[“‘「『《]?[{HAN}]) (?P<mixed>)
     """,
     re.VERBOSE,
 )
@@ -33,7 +33,7 @@ _ABBREVIATION = re.compile(
 _VISIBLE = re.compile(r"\S|\Z")
 _GOES_ON = re.compile(r"\s{0,3}[，,、；;：:]")
 _ATTRIBUTION = re.compile(
-    rf"[的是这這]|[{_HAN}]{{0,12}}[说說问問道喊答叫嚷想][着著]?[。，,]|\ [a-z]"
+    rf"[的是这這]|[{HAN}]{{0,12}}[说說问問道喊答叫嚷想][着著]?[。，,]|\ [a-z]"
 )
 
 

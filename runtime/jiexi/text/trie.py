@@ -1,23 +1,31 @@
 """A trie in flat arrays, which finds many words at all positions of a text at once."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from jiexi.text.batch import code_points
 
+# NumPy's default integer may have 32 bits, so every number that meets a key is made with 64.
+_INT64, _LANE, _LANES = np.dtype(np.int64), np.dtype("<u2"), np.dtype("<i8")
+_int64 = partial(np.array, dtype=_INT64)
+
 # A slot holds a key, and above it two flags that are cleared where a word ends and where one goes
 # on. XOR with the key that is sought then leaves either those flags alone, or other bits too.
-_CODE_BITS = np.array(21)
+_CODE_BITS = _int64(21)
 _NOT_WORD, _LEAF = 1 << 60, 1 << 61
-_EMPTY = np.array(_NOT_WORD | _LEAF | (_NOT_WORD - 1))
-_KEY, _KEY_OR_NOT_WORD = np.array(_NOT_WORD - 1), np.array(2 * _NOT_WORD - 1)
-_KEY_OR_LEAF, _ZERO, _ONE = np.array(_NOT_WORD - 1 | _LEAF), np.array(0), np.array(1)
+_EMPTY = _int64(_NOT_WORD | _LEAF | (_NOT_WORD - 1))
+_KEY, _KEY_OR_NOT_WORD = _int64(_NOT_WORD - 1), _int64(2 * _NOT_WORD - 1)
+_KEY_OR_LEAF, _ZERO, _ONE = _int64(_NOT_WORD - 1 | _LEAF), _int64(0), _int64(1)
 
-_MIX = np.array(0x9E3779B97F4A7C15 - (1 << 64))
+_MIX = _int64(0x9E3779B97F4A7C15 - (1 << 64))
 _PREFIX = 3  # how many of a word's characters the filter knows
 _DENSE = 400_000  # with this many characters of words, a filter would rule out little
-_STRIDE, _FILTER_MASK = np.array(0x9E3779B1), np.array((1 << 22) - 1)
+_FILTER_BITS = 22
+_FILTER_SHIFT = _int64(64 - _FILTER_BITS)
+# For each length of prefix, a multiplier that pushes the lanes after it out of the top.
+_PREFIX_MIXES = {n: _int64(_MIX << _int64(64 - 16 * n)) for n in range(1, _PREFIX + 1)}
 
 
 class Trie:
@@ -31,10 +39,10 @@ class Trie:
         bits = max((2 * n_chars).bit_length(), 16)
         self.room = 1 << (bits - 1)  # for this many more characters
         self.values = np.zeros(1 << bits, np.int32)  # for each node; 0 where no word ends
-        self._shift, self._last = np.array(64 - bits), np.array((1 << bits) - 1)
-        self._root = np.array(1 << bits)
+        self._shift, self._last = _int64(64 - bits), _int64((1 << bits) - 1)
+        self._root = _int64(1 << bits)
         self._slots = np.full(1 << bits, _EMPTY)
-        self._filter = np.zeros(_FILTER_MASK + 1, bool) if n_chars < _DENSE else None
+        self._filter = np.zeros(1 << _FILTER_BITS, bool) if n_chars < _DENSE else None
         self._prefix_lengths: list[int] = []
 
     def set(self, words: Sequence[str], values: Sequence[int]) -> None:
@@ -53,7 +61,7 @@ class Trie:
             done = places == ends
             last, own = nodes[done], pending[done]
             self.values[last] = own
-            self._slots[last] = self._slots[last] & ~_NOT_WORD | np.where(own, 0, _NOT_WORD)
+            self._slots[last] = self._slots[last] & ~_NOT_WORD | np.where(own, _ZERO, _NOT_WORD)
             nodes, places, ends, pending = (a[~done] for a in (nodes, places, ends, pending))
             self._slots[nodes] &= ~_LEAF
 
@@ -61,16 +69,10 @@ class Trie:
         """The positions whose hashed prefix may start a word. Most short texts have none."""
         if self._filter is None:
             return np.arange(len(codes))
-        hashes, found, length = codes, None, 1
-        for wanted in self._prefix_lengths:
-            while length < wanted:
-                hashes = hashes[:-1] * _STRIDE + codes[length:]
-                length += 1
-            passed = self._filter.take(hashes & _FILTER_MASK)
-            if found is None:
-                found = passed
-            else:
-                found[: len(passed)] |= passed
+        lanes, found = _lanes(codes), None
+        for length in self._prefix_lengths:
+            passed = self._filter.take(lanes * _PREFIX_MIXES[length] >> _FILTER_SHIFT)
+            found = passed if found is None else found | passed
         return codes[:0] if found is None else found.nonzero()[0]
 
     def find(
@@ -80,7 +82,7 @@ class Trie:
 
         `codes` must end with a character that no word holds.
         """
-        nodes, length = self._root, 0
+        nodes, length, codes = self._root, 0, codes.astype(_INT64)
         while len(starts):
             nodes, differences = self._follow((nodes << _CODE_BITS) + codes[length:].take(starts))
             length += 1
@@ -93,12 +95,11 @@ class Trie:
         self, passes: np.ndarray, codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray
     ) -> None:
         """Let words through the filter."""
-        hashes, lengths = np.zeros(len(starts), np.int64), np.minimum(lengths, _PREFIX)
-        for index in range(_PREFIX):
-            hashes = hashes * _STRIDE + codes.take(starts + index, mode="clip")
-            if len(complete := hashes[lengths == index + 1]):
-                passes[complete & _FILTER_MASK] = True
-                self._prefix_lengths = sorted({*self._prefix_lengths, index + 1})
+        lanes, lengths = _lanes(codes)[starts], np.minimum(lengths, _PREFIX)
+        for length, mix in _PREFIX_MIXES.items():
+            if len(own := lanes[lengths == length]):
+                passes[own * mix >> _FILTER_SHIFT] = True  # negative ones count from the end
+                self._prefix_lengths = sorted({*self._prefix_lengths, length})
 
     def _home(self, keys: np.ndarray) -> np.ndarray:
         return keys * _MIX >> self._shift & self._last
@@ -126,6 +127,11 @@ class Trie:
             differences[waiting] = own = stored ^ keys.take(waiting)
             waiting = waiting.compress(_is_another(stored, own))
         return slots, differences
+
+
+def _lanes(codes: np.ndarray) -> np.ndarray:
+    """[n] int64: the low 16 bits of four characters from each on, read from overlapping bytes."""
+    return np.ndarray(len(codes), _LANES, codes.astype(_LANE).tobytes() + b"\0" * 6, 0, (2,))
 
 
 def _is_another(stored: np.ndarray, differences: np.ndarray) -> np.ndarray:

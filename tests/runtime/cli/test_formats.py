@@ -101,7 +101,7 @@ def test_dictionaries_have_an_encoding_of_their_own(run, write, tmp_path):
     (text := tmp_path / "text").write_bytes("我们学习".encode("gbk"))
     (big5 := tmp_path / "big5").write_bytes("學習".encode("big5"))
     (gbk := tmp_path / "gbk").write_bytes("们学".encode("gbk"))
-    start = ["cut", text, "--encoding", "gb18030", "--user-dict"]
+    start = ["cut", text, "--encoding", "gb18030", "--force-dict", "--user-dict"]
     assert run(*start, write("utf8", "们学"))[1] == "我 们学 习\n"
     assert run(*start, gbk, "--dict-encoding", "gbk")[1] == "我 们学 习\n"
     assert "--dict-encoding big5" in run(*start, big5)[2]

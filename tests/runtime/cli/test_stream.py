@@ -34,13 +34,13 @@ def test_output_is_utf8_in_any_locale():
 
 
 def test_jobs_keep_the_order_and_the_dictionary(tmp_path):
-    (tmp_path / "words").write_text("们学", "utf-8")
+    (tmp_path / "words").write_text("学习中文", "utf-8")
     text = "".join(f"{i} 我们学习中文\n" for i in range(60_000))
     one, two = (
         command("cut", "--jobs", n, "--user-dict", tmp_path / "words", input=text) for n in (1, 2)
     )
     assert one.stdout == two.stdout
-    assert two.stdout.decode().count("们学") == 60_000
+    assert two.stdout.decode().count("学习中文") == 60_000
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

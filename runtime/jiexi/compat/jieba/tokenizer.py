@@ -61,7 +61,7 @@ class Tokenizer:
         self.nlp.cut("预热")
 
     def set_dictionary(self, dictionary_path: StrPath) -> NoReturn:
-        unsupported("main dictionary", "pass it to jiexi.load(user_dict=..., soft_dict=True)")
+        unsupported("main dictionary", "the model needs none; give your own words to load_userdict")
 
     def lcut(
         self,
