@@ -1,11 +1,9 @@
 """Read the input files as a stream of chunks, each of which can be worked on alone."""
 
 import json
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Any, NamedTuple
 
 from jiexi.cli.progress import Progress
@@ -63,30 +61,23 @@ def input_format(args: Namespace) -> str:
     return formats.pop()
 
 
-def read_chunks(
-    files: list[str], encoding: str, *, blocks: bool, progress: bool
-) -> Iterator[Chunk]:
+def read_chunks(files: list[str], encoding: str, *, blocks: bool, bar: Progress) -> Iterator[Chunk]:
     """With `blocks`, a chunk ends only at a blank line."""
     serial = 1
-    with closing(Progress(list(map(stat_of, files)), progress)) as bar:
-        for path in files:
-            name, first = "standard input" if path == STDIN else path, 1
-            held: list[str] = []
-            source = sys.stdin.fileno() if path == STDIN else path
-            with open(source, "rb", closefd=path != STDIN) as file:
-                for lines in decode_line_batches(file, name, encoding):
-                    if blocks:
-                        lines, held = _whole_blocks(held, lines)
-                    yield Chunk(lines, name, first, serial)
-                    first, serial = first + len(lines), serial + len(lines)
-                    bar.show(file, serial - 1)
-                yield Chunk(held, name, first, serial)
-                serial += len(held)
-                bar.finish_file()
-
-
-def stat_of(name: str) -> os.stat_result:
-    return os.stat(sys.stdin.fileno() if name == STDIN else name)
+    for path in files:
+        name, first = "standard input" if path == STDIN else path, 1
+        held: list[str] = []
+        source = sys.stdin.fileno() if path == STDIN else path
+        with open(source, "rb", closefd=path != STDIN) as file:
+            for lines in decode_line_batches(file, name, encoding):
+                if blocks:
+                    lines, held = _whole_blocks(held, lines)
+                yield Chunk(lines, name, first, serial)
+                first, serial = first + len(lines), serial + len(lines)
+                bar.show(file, serial - 1)
+            yield Chunk(held, name, first, serial)
+            serial += len(held)
+            bar.finish_file()
 
 
 def _whole_blocks(held: list[str], lines: list[str]) -> tuple[list[str], list[str]]:

@@ -36,5 +36,6 @@ class Progress:
         self._n_finished += 1
 
     def close(self) -> None:
+        self._due = float("inf")  # with several jobs, a thread may still be reading
         if self._bar is not None:
             self._bar.close()

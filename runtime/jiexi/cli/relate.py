@@ -49,6 +49,8 @@ class _Renderer:
         pairs: dict[int, examples.Pair] = {}
         plain: dict[int, str] = {}
         records: dict[int, dict[str, Any]] = {}
+        nulls: set[int] = set()
+        field = self.args.field or "text"
         for index, line in enumerate(chunk.lines):
             if not line.strip():
                 continue
@@ -56,8 +58,13 @@ class _Renderer:
             is_json = self.reads == "jsonl" or (not self.args.input and _JSON_START.match(line))
             if is_json:
                 records[index] = chunk.record(index)
+                if records[index].get(field, "") is None:
+                    nulls.add(index)
+                    continue
             try:
-                item = self._read_record(records[index]) if is_json else self._read_text(line)
+                item = (
+                    self._read_record(records[index], field) if is_json else self._read_text(line)
+                )
             except (TypeError, ValueError) as error:
                 raise chunk.error(index, error) from None
             if isinstance(item, str):
@@ -79,7 +86,7 @@ class _Renderer:
             if writes == "text":
                 lines.append("\t".join(map(_describe, relations)) + "\n")
                 continue
-            result = {"relations": list(map(vars, relations))}
+            result = {"relations": None if index in nulls else list(map(vars, relations))}
             if index in records:
                 lines.append(extend_record(chunk, index, records[index], result, self.args.into))
             elif self.reads == "text":
@@ -90,8 +97,7 @@ class _Renderer:
     def _read_text(self, text: str) -> examples.Pair | str:
         return text if self.nlp and not examples.has_markers(text) else examples.from_markers(text)
 
-    def _read_record(self, record: dict[str, Any]) -> examples.Pair | str:
-        field = self.args.field or "text"
+    def _read_record(self, record: dict[str, Any], field: str) -> examples.Pair | str:
         if "head" in record or "tail" in record or not isinstance(record.get(field), str):
             return examples.from_record(record, field)
         return self._read_text(record[field])

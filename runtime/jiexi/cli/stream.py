@@ -10,7 +10,8 @@ from functools import partial
 from io import BufferedIOBase
 from typing import Any
 
-from jiexi.cli.inputs import STDIN, Chunk, read_chunks, stat_of
+from jiexi.cli.inputs import STDIN, Chunk, read_chunks
+from jiexi.cli.progress import Progress
 from jiexi.document.drawing import printable
 from jiexi.errors import EncodingError, InputError
 from jiexi.pipeline.pipeline import Pipeline
@@ -43,9 +44,11 @@ def stream(
     """`frame` is what comes before and after all the results."""
     files = args.files or [STDIN]
     to_stdout = args.output in (None, STDIN)
-    sources = [*map(stat_of, files), *map(os.stat, args.user_dict)]
+    inputs = [os.stat(sys.stdin.fileno() if name == STDIN else name) for name in files]
+    sources = [*inputs, *map(os.stat, args.user_dict)]
     live = (to_stdout and sys.stdout.isatty()) or (STDIN in files and sys.stdin.isatty())
-    chunks = read_chunks(files, args.encoding, blocks=blocks, progress=not live)
+    bar = Progress(inputs, wanted=not live)
+    chunks = read_chunks(files, args.encoding, blocks=blocks, bar=bar)
     work = partial(_render_bytes, render)
     if args.jobs > 1:
         from jiexi.cli.workers import in_workers  # multiprocessing is slow to import
@@ -53,7 +56,8 @@ def stream(
         results = in_workers(work, chunks, args.jobs)
     else:
         results = (work(chunk) for chunk in chunks)
-    with _output(None if to_stdout else args.output, sources) as output, closing(results):
+    name = None if to_stdout else args.output
+    with closing(bar), _output(name, sources) as output, closing(results):
         to_terminal = output.isatty()
         flushes = to_stdout or not compressor_of(args.output)  # flushing would hurt compression
         output.write(_encode(frame[0]))

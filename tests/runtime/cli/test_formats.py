@@ -138,3 +138,10 @@ def test_wildcards_that_the_shell_left_are_expanded(run, write, tmp_path):
     write("[1]a.txt", "我们")
     assert run("cut", tmp_path / "[1]*.txt")[1] == "我们\n中国\n"
     assert "No such file" in run("cut", tmp_path / "*.none")[2]
+
+
+def test_relate_gives_null_for_a_null_text(run, write):
+    assert (
+        run("relate", write("a.jsonl", '{"text": null}'))[1]
+        == '{"text": null, "relations": null}\n'
+    )

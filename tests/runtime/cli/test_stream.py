@@ -162,3 +162,10 @@ def test_a_long_run_shows_a_bar_on_a_terminal(monkeypatch, run, tmp_path):
 def test_a_short_run_does_not_import_tqdm():
     program = "import sys, jiexi.cli; jiexi.cli.main(['cut']); sys.exit('tqdm' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], input=b"a").returncode == 0
+
+
+def test_the_bar_is_cleared_before_an_error(monkeypatch, run, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\nbad', "utf-8")
+    monkeypatch.setattr("jiexi.cli.progress._DELAY", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert " \rjiexi: " in run("cut", tmp_path / "a.jsonl")[2]
