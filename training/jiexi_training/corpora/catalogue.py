@@ -14,16 +14,26 @@ else:
 class Corpus:
     """A file under a data folder, and what a model card must say about it."""
 
-    path: str  # may be a glob pattern
+    path: str
+    """The file's path under a data folder, which may be a glob pattern."""
     part: tuple[float, ...] = (0.0, 1.0)
+    """The fractions of each file to read from and to."""
     format: str | None = None
+    """The file's layout, which its first lines decide unless it is given."""
     encoding: str = "utf-8"
-    names: dict[str, str] = field(default_factory=dict)  # the tags or labels to keep, renamed
-    known_words: str | None = None  # a word list, for OOV recall
-    joined: bool = False  # score it as one running text, split by the product itself
-    teacher: str | None = None  # the bundle that labelled it, whose terms it inherits
+    """The file's encoding, unless it has a byte-order mark."""
+    names: dict[str, str] = field(default_factory=dict)
+    """The tags or labels that mark names, each with the label to learn for it."""
+    known_words: str | None = None
+    """A word list, against which the recall of unknown words is scored."""
+    joined: bool = False
+    """Score the corpus as one running text, so that the model has to find the sentences too."""
+    teacher: str | None = None
+    """The bundle that labelled the corpus, whose terms it inherits."""
     credit: str = "the user's own data"
+    """Who made the corpus, for the model card."""
     terms: str = "not stated"
+    """The terms of its use, for the model card."""
 
 
 def catalogue() -> dict[str, Corpus]:
