@@ -13,7 +13,7 @@ import torch
 import jiexi
 from jiexi.bundle.loading import Bundle
 from jiexi.relations.examples import Pair, from_markers
-from jiexi_export.bundle import export
+from jiexi_export import export
 from jiexi_training.corpora.data import Data
 from jiexi_training.fitting.loop import train
 from jiexi_training.fitting.recipe import read_recipe

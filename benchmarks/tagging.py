@@ -12,8 +12,7 @@ from ltp_extension.perceptron import CWSModel
 import jiexi
 import peers
 from jiexi.text.files import read_lines
-from jiexi_export.bundle import export
-from jiexi_export.edge import DEFAULT_ROWS
+from jiexi_export import export
 from jiexi_training.corpora.data import Data
 from jiexi_training.corpora.readers import Example
 from jiexi_training.fitting.recipe import read_recipe
@@ -60,7 +59,7 @@ def mixed_lines(n_lines: int) -> list[str]:
 def run(data: Path) -> None:
     lines, nlp = pku_lines(data), jiexi.load(threads=1)
     n_chars, shorts = sum(map(len, lines)), [line[:30] for line in lines if len(line) >= 30][:500]
-    export("zh-tiny", EDGE, edge_rows=DEFAULT_ROWS)
+    export("zh-tiny", EDGE, target="edge")
     tiny = jiexi.load(EDGE, threads=1)
     ltp_path = peers.ltp_model(data)
     tools: dict[str, tuple[Callable, str]] = {

@@ -6,7 +6,7 @@ import torch
 import jiexi
 from helpers import FIXTURES, recipe, stage
 from jiexi.cli import main
-from jiexi_export.bundle import export
+from jiexi_export import export
 from jiexi_training.fitting.loop import train
 from tiny_bert import bert_settings, write_encoder
 

@@ -1,38 +1,24 @@
 """Write a bundle from a checkpoint or from another bundle, whole or not at all."""
 
-import dataclasses
 import json
-import tempfile
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import onnx
-import torch
-from torch import nn
+from typing import Literal
 
 import jiexi
-from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.loading import Bundle, checksum
-from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST
-from jiexi.bundle.stages import BilstmStage
+from jiexi.bundle.holding import hold
+from jiexi.bundle.manifest import CARD, MANIFEST, Manifest
 from jiexi.errors import InputError
+from jiexi.text.atomic import atomic_folder
 from jiexi.text.files import StrPath
-from jiexi_export import edge, integer
+from jiexi_export import edge, stages
 from jiexi_export.card import model_card
-from jiexi_export.quantize import quantize
-from jiexi_export.trace import trace
-from jiexi_export.verify import EXACT, QUANTIZED, verify
-from jiexi_training.corpora.data import Data
-from jiexi_training.features.encoder import Encoder
-from jiexi_training.fitting import checkpoint as checkpoints
-from jiexi_training.fitting.provenance import data_terms
-from jiexi_training.fitting.restore import restore
-from jiexi_training.scoring.evaluation import score_corpus
-from jiexi_training.systems.model import GraphSpec, Model
-
-_ENCODER_TOLERANCE = 0.25  # its activations are rounded too, and random pieces are its worst case
+from jiexi_export.scoring import scored
+from jiexi_export.source import Source, read_source
+from jiexi_training.systems.model import Model
 
 
 def export(
@@ -40,79 +26,70 @@ def export(
     output: StrPath,
     *,
     quantized: bool = True,
+    target: Literal["default", "edge"] = "default",
+    rows: int | None = None,
     tasks: Collection[str] | None = None,
-    edge_rows: int | None = None,
-    encoder: str | None = None,
+    encoder: StrPath | None = None,
     with_encoder: bool = True,
-    data_folders: Sequence[Path] = (),
-) -> dict[str, Any]:
-    """Export a checkpoint, or export a bundle again, and return the new manifest.
+    data: StrPath | Sequence[StrPath] = (),
+    max_drop: float | None = None,
+) -> Manifest:
+    """Export a checkpoint, a bundle or a shipped model, and return the new manifest.
 
-    With `edge_rows`, tables are pruned to that many rows and graphs are in ORT format.
-    `encoder` is a folder to take the pretrained encoder from, in place of its recorded name.
+        jiexi_export.export("run", "my-model")
+        jiexi_export.export("zh", "zh-edge", target="edge", tasks=["cut"])
+
+    The target "edge" prunes tables to `rows` rows and writes graphs in ORT format. `tasks` keeps
+    only those stages and what they need. `encoder` is a folder to take the pretrained encoder
+    from, and `with_encoder=False` leaves it out. `data` names the folders of the corpora to score
+    on. Raises ExportError, leaving `output` as it was, if a graph disagrees with PyTorch or if
+    quantization costs more than `max_drop` points (by default 1, and more on a small corpus).
     """
-    output = Path(output).resolve()
-    _check_output(output)
-    data = None
-    manifest: dict[str, Any]
-    if (Path(source) / checkpoints.INDEX).is_file():
-        checkpoint = checkpoints.Checkpoint(Path(source))
-        data = Data(checkpoint.recipe.corpora, data_folders or checkpoint.data_folders)
-        models = {task: checkpoint.model(task) for task in _chosen(checkpoint.recipe.stages, tasks)}
-        manifest = {
-            "name": checkpoint.recipe.name,
-            "recipe": checkpoint.record,
-            "data": [
-                *map(dataclasses.asdict, data_terms(checkpoint.recipe, data, models.values()))
-            ],
-        }
-    else:
-        bundle = Bundle(source)
-        models = {task: restore(bundle, task) for task in _chosen(bundle.manifest.stages, tasks)}
-        manifest = json.loads(bundle.manifest.dump())
-    precision = "int8" if quantized else "float32"
-    if data or tasks or edge_rows or precision != manifest["precision"]:
-        manifest |= {"scores": {}, "float_scores": {}}  # those were another bundle's
-    manifest = {
-        **manifest,
-        "format": FORMAT_VERSION,
-        "jiexi": jiexi.__version__,
-        "precision": precision,
-        "tables": {},
-    }
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{output.name}.", dir=output.parent) as scratch:
-        (draft := Path(scratch, "new")).mkdir()
-        models = {task: _main_head(model) for task, model in models.items()}
-        if edge_rows:
-            models = {task: edge.prune(model, edge_rows) for task, model in models.items()}
-        manifest["stages"] = {task: model.config.to_json() for task, model in models.items()}
+    _check_options(quantized, target, rows, max_drop)
+    _check_output(Path(output))
+    folders = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
+    origin = read_source(source, tasks.split(",") if isinstance(tasks, str) else tasks, folders)
+    n_rows = (rows or edge.DEFAULT_ROWS) if target == "edge" else None
+    # A relation model keeps the very words that it was trained with.
+    pruned = n_rows if "relate" not in origin.models else None
+    models = {task: stages.prepare(own, quantized, pruned) for task, own in origin.models.items()}
+    with atomic_folder(output) as draft:
         for task, model in models.items():
-            _write_stage(draft, task, model, quantized, encoder)
-        _seal(draft, manifest)
-        _verify_way_back(draft, models)
-        tables = _write_integer_graphs(draft, models)
-        if edge_rows:
+            stages.write(draft, task, model, quantized, encoder)
+        describe = partial(_describe, draft, origin, models, quantized)
+        _seal(draft, describe())
+        stages.check_and_add_integer_graphs(draft)
+        if n_rows:
             edge.convert_graphs(draft)
-        for task, table in tables.items():
-            manifest["tables"][task] = integer.locate(table, next(draft.glob(f"{task}.network.*")))
-        _seal(draft, manifest)
-        if data and not tasks:
-            _score(draft, manifest, models, data)
+        manifest = _seal(draft, describe())
+        if origin.trial:
+            in_floats = models if quantized and origin.precision == "float32" else None
+            manifest = scored(manifest, draft, origin.trial, in_floats, max_drop)
+        elif not n_rows and manifest.precision == origin.precision:
+            manifest = replace(manifest, scores=origin.scores, float_scores=origin.float_scores)
         if not with_encoder:
-            _remove_encoder(draft, models)
-        _seal(draft, manifest)
-        if output.exists():
-            output.rename(Path(scratch, "old"))
-        draft.rename(output)
-    return manifest
+            stages.remove_encoders(draft, models)
+        return _seal(draft, replace(manifest, files=_checksums(draft)))
+
+
+def _check_options(quantized: bool, target: str, rows: int | None, max_drop: float | None) -> None:
+    if target not in ("default", "edge"):
+        raise InputError(f"the target must be 'default' or 'edge', not {target!r}")
+    if rows is not None and target != "edge":
+        raise InputError("--rows is for --target edge")
+    if rows is not None and rows < 1:
+        raise InputError(f"--rows must be a whole number from 1 up, not {rows}")
+    if not quantized and target == "edge":
+        raise InputError("--target edge writes the smallest bundle, which is not a --float one")
+    if max_drop is not None and not max_drop >= 0:
+        raise InputError(f"--max-drop must be 0 or more, not {max_drop}")
 
 
 def _check_output(output: Path) -> None:
     """Only an empty folder, or a bundle with nothing else in it, may be replaced."""
     if output.exists():
-        own = {MANIFEST, "README.md"}
-        try:
+        own = {MANIFEST, CARD}
+        try:  # a bundle that no longer loads may be replaced too
             own |= set(json.loads((output / MANIFEST).read_bytes())["files"])
         except (OSError, ValueError, KeyError, TypeError):
             own = set()
@@ -120,107 +97,27 @@ def _check_output(output: Path) -> None:
             raise InputError(f"{output} holds something other than a bundle: choose another folder")
 
 
-def _chosen(stages: Collection[str], tasks: Collection[str] | None) -> list[str]:
-    if tasks is None:
-        return list(stages)
-    if unknown := set(tasks) - set(stages):
-        raise InputError(f"there is no stage {unknown.pop()!r}; there are {', '.join(stages)}")
-    needed = {"cut", *tasks, *(["tag"] if "parse" in tasks else [])}
-    return [task for task in stages if task in needed]
-
-
-def _main_head(model: Model) -> Model:
-    """The model without the heads that only helped to train it."""
-    if not model.config.other_heads:
-        return model
-    single = model.rebuilt(other_heads={})
-    single.adopt(model.network.state_dict())
-    return single
-
-
-def _write_stage(
-    folder: Path, task: str, model: Model, quantized: bool, source: str | None
-) -> None:
-    for name, array in model.arrays.items():
-        np.save(folder / f"{task}.{name}.npy", array)
-    for name, text in model.texts.items():
-        (folder / f"{task}.{name}.json").write_text(text, "utf-8")
-    for name, spec in model.network.graphs().items():
-        _write_graph(folder / f"{task}.{name}.onnx", model.network, spec, quantized)
-    if isinstance(model.config, BilstmStage) and (facts := model.config.encoder):
-        holder = nn.Module()  # names the weights encoder.*, as a fine-tuned network does
-        if model.network.settings.fine_tune:
-            holder.encoder = model.network.encoder
-        else:
-            holder.encoder = Encoder(source or facts.name, facts.n_layers)
-            holder.encoder.require_checksum(facts.checksum)
-        spec = _encoder_spec(holder.encoder)
-        _write_graph(folder / f"{task}.encoder.onnx", holder, spec, quantized, is_encoder=True)
-
-
-def _write_integer_graphs(folder: Path, models: dict[str, Model]) -> dict[str, np.ndarray]:
-    """Add one to each stage that can have one, and return those stages' int8 tables."""
-    tables = {}
-    for task, model in models.items():
-        if integer.fits(model) and (found := integer.int8_table(folder / f"{task}.network.onnx")):
-            # From the weights as they were saved, so that exporting a bundle again changes nothing.
-            integer.write(folder / f"{task}.integer.onnx", restore(Bundle(folder), task), *found)
-            tables[task] = found[0]
-    return tables
-
-
-def _encoder_spec(encoder: Any) -> GraphSpec:
-    def sample(size: int) -> tuple[torch.Tensor]:
-        length = min(size, encoder.max_chars)
-        texts = [
-            "".join(map(chr, row)) for row in torch.randint(0x4E00, 0x4F00, (size % 3 + 1, length))
-        ]
-        pieces = [encoder.pieces.encode(text)[0] for text in texts]
-        return (torch.tensor(np.stack([p for p in pieces if len(p) == len(pieces[0])])),)
-
-    return GraphSpec(encoder.unpadded, {"pieces": [0, 1]}, ["vectors"], sample)
-
-
-def _write_graph(
-    path: Path, network: nn.Module, spec: GraphSpec, quantized: bool, *, is_encoder: bool = False
-) -> None:
-    graph = trace(network, spec)
-    onnx.save(graph, path)
-    verify(path, spec, EXACT)
-    if quantized:
-        onnx.save(quantize(graph, integer_products=is_encoder), path)
-        verify(path, spec, _ENCODER_TOLERANCE if is_encoder else QUANTIZED)
-
-
-def _seal(folder: Path, manifest: dict[str, Any]) -> None:
-    parts = sorted(path for path in folder.iterdir() if path.name not in (MANIFEST, "README.md"))
-    manifest["files"] = {path.name: checksum(path) for path in parts}
-    (folder / MANIFEST).write_text(
-        json.dumps(manifest, ensure_ascii=False, indent=1) + "\n", "utf-8"
+def _describe(
+    folder: Path, origin: Source, models: Mapping[str, Model], quantized: bool
+) -> Manifest:
+    return Manifest(
+        jiexi=jiexi.__version__,
+        name=origin.name,
+        precision="int8" if quantized else "float32",
+        stages={task: model.config for task, model in models.items()},
+        files=_checksums(folder),
+        recipe=origin.recipe,
+        data=origin.data,
     )
-    (folder / "README.md").write_text(model_card(manifest), "utf-8")
 
 
-def _verify_way_back(folder: Path, models: dict[str, Model]) -> None:
-    """The bundle must load into PyTorch, and that network must be the one that the graphs run."""
-    bundle = Bundle(folder)
-    for task in models:
-        for name, spec in restore(bundle, task).network.graphs().items():
-            verify(folder / f"{task}.{name}.onnx", spec, EXACT)
+def _checksums(folder: Path) -> dict[str, str]:
+    parts = sorted(path for path in folder.iterdir() if path.name not in (MANIFEST, CARD))
+    return {path.name: hold(path).checksum for path in parts}
 
 
-def _score(folder: Path, manifest: dict[str, Any], models: dict[str, Model], data: Data) -> None:
-    stages = Bundle(folder).stages(Hardware(threads=torch.get_num_threads()))
-    names = manifest["recipe"]["score_on"]
-    manifest["scores"] = {name: score_corpus(stages, data, name) for name in names}
-    if manifest["precision"] == "int8":
-        in_torch = {task: model.stage() for task, model in models.items()}
-        manifest["float_scores"] = {name: score_corpus(in_torch, data, name) for name in names[:1]}
-
-
-def _remove_encoder(folder: Path, models: dict[str, Model]) -> None:
-    for task, model in models.items():
-        if isinstance(model.config, BilstmStage) and model.network.settings.fine_tune:
-            raise InputError("a fine-tuned encoder cannot be left out: it exists nowhere else")
-        for path in folder.glob(f"{task}.encoder.*"):
-            path.unlink()
+def _seal(folder: Path, manifest: Manifest) -> Manifest:
+    """Make the folder a bundle that loads."""
+    (folder / MANIFEST).write_text(manifest.dump(), "utf-8")
+    (folder / CARD).write_text(model_card(manifest), "utf-8")
+    return manifest

@@ -1,6 +1,6 @@
 """Write a bundle's model card from its manifest."""
 
-from typing import Any
+from jiexi.bundle.manifest import Manifest
 
 _MEASURES = {
     "precision": "precision",
@@ -16,25 +16,24 @@ _MEASURES = {
 }
 
 
-def model_card(manifest: dict[str, Any]) -> str:
-    recipe = manifest["recipe"]
+def model_card(manifest: Manifest) -> str:
     lines = [
-        f"# {manifest['name']}",
+        f"# {manifest.name}",
         "",
-        recipe["description"],
+        manifest.description,
         "",
-        f"Stages: {', '.join(manifest['stages'])}. Weights: {manifest['precision']}. "
-        f"Seed: {recipe['seed']}. The whole recipe is in `manifest.json`.",
+        f"Stages: {', '.join(manifest.stages)}. Weights: {manifest.precision}. "
+        f"Seed: {manifest.recipe.get('seed')}. The whole recipe is in `manifest.json`.",
         "",
         "## Data and terms",
         "",
         "jiexi's code is under Apache-2.0. **These weights are not:** they were learnt from the",
         "data below, directly or through a teacher, and its terms apply to them.",
         "",
-        *_table(["data", "terms"], [[item["credit"], item["terms"]] for item in manifest["data"]]),
+        *_table(["data", "terms"], [[item.credit, item.terms] for item in manifest.data]),
     ]
-    scores = dict(manifest["scores"])
-    scores |= {f"{name}, before quantization": s for name, s in manifest["float_scores"].items()}
+    scores = dict(manifest.scores)
+    scores |= {f"{name}, before quantization": s for name, s in manifest.float_scores.items()}
     if scores:
         measures = [key for key in _MEASURES if any(key in own for own in scores.values())]
         rows = [
@@ -43,10 +42,10 @@ def model_card(manifest: dict[str, Any]) -> str:
         lines += ["", "## Scores", "", "This bundle, run through the runtime.", ""]
         lines += _table(["corpus", *(_MEASURES[key] for key in measures)], rows)
     lines += ["", "## Labels", ""]
-    for task, config in manifest["stages"].items():
+    for task, config in manifest.stages.items():
         for key in ("relations", "labels", "tags"):
-            if config.get(key):
-                lines.append(f"- {task}: {' '.join(f'`{label}`' for label in config[key])}")
+            if labels := getattr(config, key, ()):
+                lines.append(f"- {task}: {' '.join(f'`{label}`' for label in labels)}")
                 break
     return "\n".join(lines) + "\n"
 

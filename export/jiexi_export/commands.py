@@ -2,26 +2,24 @@
 
 from argparse import Namespace
 
-from jiexi.errors import InputError
-from jiexi_export import bundle, edge
+import jiexi_export
 
 
 def export(args: Namespace) -> None:
-    if args.rows and args.target != "edge":
-        raise InputError("--rows is for --target edge")
-    if args.float and args.target == "edge":
-        raise InputError("--target edge writes the smallest bundle, which is not a --float one")
-    manifest = bundle.export(
+    manifest = jiexi_export.export(
         args.source,
         args.output,
         quantized=not args.float,
+        target=args.target,
+        rows=args.rows,
         tasks=args.tasks,
-        edge_rows=(args.rows or edge.DEFAULT_ROWS) if args.target == "edge" else None,
         encoder=args.encoder,
         with_encoder=not args.no_encoder,
-        data_folders=args.data,
+        data=args.data,
     )
-    for name, scores in manifest["scores"].items():
+    for name, scores in manifest.scores.items():
         print(name, *(f"{key} {value}" for key, value in scores.items()), sep="  ")
+    if not manifest.scores and not args.data:
+        print("Not scored: pass --data DIR, with the corpora that the model's recipe names.")
     size = sum(path.stat().st_size for path in args.output.iterdir())
     print(f"Wrote {args.output} ({size / 1e6:.1f} MB)")

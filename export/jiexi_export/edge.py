@@ -1,45 +1,14 @@
-"""Make a stage as small as it can be, and its graphs fit for a minimal ONNX Runtime build."""
+"""Make a bundle's graphs fit for a minimal ONNX Runtime build."""
 
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import onnx
 import onnxruntime
-import torch
 
-from jiexi.features.vocabulary import FIRST_ROW
-from jiexi_training.systems.model import Model
-from jiexi_training.systems.window.network import WindowNetwork
+from jiexi.bundle.manifest import OPERATORS
 
-OPERATORS = "required_operators.config"
 DEFAULT_ROWS = 140_000
-
-
-def prune(model: Model, n_rows: int) -> Model:
-    """Keep the `n_rows` rows of a window network's table that matter most; the rest are unknown.
-
-    A row matters by how far it lies from the unknown row, and by how often training met it,
-    which falls with its rank.
-    """
-    network = model.network
-    if (
-        not isinstance(network, WindowNetwork)
-        or network.settings.statistics
-        or network.n_rows <= n_rows
-    ):
-        return model
-    weights = model.network.state_dict()
-    table = weights["embedding.weight"]
-    distances = (table[FIRST_ROW:] - table[0]).norm(dim=1).numpy()
-    worth = distances**2 / np.arange(1, len(distances) + 1)
-    kept = np.sort(np.argsort(-worth, kind="stable")[: max(n_rows - FIRST_ROW, 1)])
-    size = FIRST_ROW + len(kept)
-    pruned = model.rebuilt(n_rows=size, n_embedded=size)
-    pruned.arrays["keys"] = model.arrays["keys"][kept]
-    rows = torch.cat([table[:FIRST_ROW], table[FIRST_ROW:][torch.from_numpy(kept)]])
-    pruned.network.load_state_dict({**weights, "embedding.weight": rows})
-    return pruned
 
 
 def convert_graphs(folder: Path) -> None:

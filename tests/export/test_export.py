@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 
@@ -12,9 +13,8 @@ import jiexi
 from helpers import FIXTURES, odd_texts
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle
-from jiexi_export import bundle as exporting
-from jiexi_export.bundle import export
-from jiexi_export.verify import ExportError
+from jiexi_export import ExportError, export
+from jiexi_export import stages as exporting
 from jiexi_training.fitting.checkpoint import Checkpoint
 from jiexi_training.fitting.restore import restore
 
@@ -41,7 +41,7 @@ def test_shipped_graphs_agree_with_pytorch(name):
 
 
 def test_disagreement_fails_the_export_and_keeps_the_old_bundle(tmp_path, monkeypatch):
-    export(OLD / "checkpoint", tmp_path / "bundle", data_folders=[FIXTURES])
+    export(OLD / "checkpoint", tmp_path / "bundle", data=[FIXTURES])
     before, trace = Bundle(tmp_path / "bundle").manifest, exporting.trace
 
     def faulty(network, spec):
@@ -98,7 +98,7 @@ def test_the_tiny_edge_bundle(run, tmp_path):
 
 def test_format_1_still_opens(tmp_path):
     expected = json.loads((OLD / "expected.json").read_text("utf-8"))
-    export(OLD / "checkpoint", tmp_path / "from-checkpoint", data_folders=[FIXTURES])
+    export(OLD / "checkpoint", tmp_path / "from-checkpoint", data=[FIXTURES])
     export(OLD / "bundle", tmp_path / "from-bundle")
     for folder in (OLD / "bundle", *tmp_path.iterdir()):
         assert jiexi.load(folder)(expected["text"]).to_dict() == expected
@@ -119,11 +119,13 @@ def test_graphs_run_under_onnxruntime_web(name, tmp_path):
             embedded = np.random.default_rng(0).integers(100, 156, (1, 40, network.in_width))
             samples["integer"] = {"embedded": embedded.astype(np.uint8)}
         for graph, inputs in samples.items():
+            file = bundle.graphs(task)[graph]
+            tables = {i.name for i in onnx.load(file).graph.input} & set(stage.config.tables)
             feeds = {
                 key: [array.dtype.name, array.ravel().tolist(), array.shape]
-                for key, array in inputs.items()
+                for key, array in (inputs | {name: stage.arrays[name] for name in tables}).items()
             }
-            path = os.fspath(bundle.folder / f"{task}.{graph}.onnx")
+            path = os.fspath(file)
             calls.append(({"path": path, "feeds": feeds}, stage.graphs[graph](*inputs.values())))
     script = Path(__file__).with_name("run_in_wasm.cjs")
     asked = json.dumps([call for call, _ in calls]).encode()

@@ -1,16 +1,19 @@
 import dataclasses
+import json
 
 import numpy as np
+import onnx
 import pytest
 import torch
 
 import jiexi
 from helpers import odd_texts, stage, window
 from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.holding import hold
 from jiexi.bundle.loading import Bundle
+from jiexi.bundle.stages import EMBEDDINGS
 from jiexi.tagging.window import integer_network
-from jiexi_export.bundle import export
-from jiexi_export.verify import ExportError
+from jiexi_export import ExportError, export
 from jiexi_training.fitting.restore import restore
 
 TEXTS = odd_texts(60)
@@ -20,7 +23,7 @@ def networks(model, task):
     own = Bundle(model).stages(Hardware(threads=1))[task]
     rows = restore(Bundle(model), task).network.graphs()["network"].sample
     torch.manual_seed(0)
-    fast = integer_network(own.arrays["table"], own.graphs["integer"])
+    fast = integer_network(own.arrays[EMBEDDINGS], own.graphs["integer"])
     return fast, own.graphs["network"], rows(3000)[0].numpy()
 
 
@@ -41,24 +44,27 @@ def test_best_tags_are_those_of_the_float_graph():
 
 def test_other_providers_get_the_float_graph(zh):
     stages = Bundle("zh").stages(Hardware(providers=("CUDAExecutionProvider",)))
-    assert not any("table" in own.arrays for own in stages.values())
+    assert not any("integer" in own.graphs for own in stages.values())
     on_cpu = Bundle("zh").stages(Hardware())
-    stages = {t: dataclasses.replace(s, graphs=on_cpu[t].graphs) for t, s in stages.items()}
+    stages = {
+        t: dataclasses.replace(s, graphs={"network": on_cpu[t].graphs["network"]})
+        for t, s in stages.items()
+    }
     text = "我们今天去图书馆，他喜欢音乐。"
     assert jiexi.Pipeline("zh", stages).tag(text) == zh.tag(text)
 
 
-@pytest.mark.parametrize("options", [{}, {"edge_rows": 10**6}])
+@pytest.mark.parametrize("options", [{}, {"target": "edge", "rows": 10**6}])
 def test_exporting_again_changes_no_result(zh, tmp_path, options):
     manifest = export("zh", tmp_path / "again", tasks=["tag"], **options)
-    assert set(manifest["tables"]) == {"cut", "tag"}
+    assert {task for task, own in manifest.stages.items() if own.tables} == {"cut", "tag"}
     assert jiexi.load(tmp_path / "again").tag_batch(TEXTS) == zh.tag_batch(TEXTS)
 
 
 def test_a_float_export_has_no_integer_graph(tmp_path):
     manifest = export("zh-tiny", tmp_path / "float", quantized=False)
-    assert not manifest["tables"]
-    assert not [name for name in manifest["files"] if "integer" in name]
+    assert not manifest.stages["cut"].tables
+    assert not [name for name in manifest.files if "integer" in name]
 
 
 def test_a_network_of_any_shape_learns_its_corpus_in_integers(build):
@@ -68,11 +74,48 @@ def test_a_network_of_any_shape_learns_its_corpus_in_integers(build):
         tag=stage(network=window("tags", **shape), epochs=8),
     )
     manifest = Bundle(folder / "bundle").manifest
-    assert "cut" in manifest.tables
+    assert "cut.integer.onnx" in manifest.files
     assert manifest.scores["tiny.conllu"]["tag_f1"] > 95
 
 
 def test_a_wrong_integer_graph_fails_the_export(tmp_path, monkeypatch):
-    monkeypatch.setattr("jiexi_export.integer._ACTIVATIONS", (np.float32(1 / 255), np.uint8(0)))
+    monkeypatch.setattr(
+        "jiexi_export.graphs.integer.ACTIVATIONS", (np.float32(1 / 255), np.uint8(0))
+    )
     with pytest.raises(ExportError, match=r"cut\.integer\.onnx disagrees"):
         export("zh-tiny", tmp_path / "bundle")
+
+
+def test_a_table_is_stored_once_and_serves_both_graphs_and_pytorch(tmp_path):
+    export("zh-tiny", tmp_path)
+    table = np.load(tmp_path / "cut.embedding.weight.npy")
+    holders = [path.name for path in tmp_path.iterdir() if table.tobytes() in path.read_bytes()]
+    assert holders == ["cut.embedding.weight.npy"]
+    *graphs, rows = networks(tmp_path, "cut")
+    for new, shipped in zip(graphs, networks("zh-tiny", "cut"), strict=False):
+        np.testing.assert_allclose(new(rows)[0], shipped(rows)[0], atol=1e-4)
+    weights = [restore(Bundle(name), "cut").network.state_dict() for name in (tmp_path, "zh-tiny")]
+    torch.testing.assert_close(*weights)
+
+
+def test_a_format_1_table_is_read_from_inside_its_graph(tmp_path):
+    export("zh-tiny", tmp_path)
+    expected = jiexi.load(tmp_path).cut_batch(TEXTS)
+    # Lay the bundle out as format 1 did.
+    table = np.load(tmp_path / "cut.embedding.weight.npy")
+    graph = onnx.load(path := tmp_path / "cut.network.onnx")
+    del graph.graph.input[1:]
+    graph.graph.initializer.append(onnx.numpy_helper.from_array(table, EMBEDDINGS))
+    onnx.save(graph, path)
+    manifest = json.loads((tmp_path / "manifest.json").read_bytes())
+    del manifest["stages_checksum"], manifest["stages"]["cut"]["tables"]
+    files = {name: hold(tmp_path / name).checksum for name in manifest["files"]}
+    place = {"file": path.name, "offset": path.read_bytes().index(table.tobytes())}
+    manifest |= {"format": 1, "files": {k: v for k, v in files.items() if EMBEDDINGS not in k}}
+    manifest["tables"] = {"cut": {**place, "shape": table.shape}}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    assert jiexi.load(tmp_path).cut_batch(TEXTS) == expected
+    manifest["tables"]["cut"]["offset"] += 10**7
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(jiexi.ModelError, match="no table where"):
+        jiexi.load(tmp_path)

@@ -1,6 +1,6 @@
 """Find a bundle, check it, and hand out its stages."""
 
-import hashlib
+import io
 import os
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,10 @@ import numpy as np
 
 import jiexi_models
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST, Manifest, NewerFormatError
+from jiexi.bundle.holding import HeldFile, hold
+from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST, Manifest, NewerFormatError, TablePlace
 from jiexi.bundle.sessions import OnnxGraph
-from jiexi.bundle.stages import BilstmStage, Stage
+from jiexi.bundle.stages import EMBEDDINGS, BilstmStage, Stage
 from jiexi.errors import ModelError
 from jiexi.text.files import StrPath
 
@@ -21,26 +22,24 @@ _SHIPPED = Path(jiexi_models.__file__).parent
 class _SavedStage(Stage):
     """A stage from a folder, which pickles as the way to load it again."""
 
-    origin: tuple[StrPath, str, Hardware]
+    origin: tuple[StrPath, str, Hardware, str]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_stage, self.origin
 
 
-def _load_stage(model: StrPath, task: str, hardware: Hardware) -> Stage:
-    return Bundle(model).stages(hardware)[task]
+def _load_stage(model: StrPath, task: str, hardware: Hardware, fingerprint: str) -> Stage:
+    bundle = Bundle(model)
+    if task not in bundle.manifest.stages or bundle.manifest.fingerprint(task) != fingerprint:
+        raise ModelError(
+            f"{bundle.name} now holds another model than the one that was pickled: "
+            "put that model back, or load this one and pickle it again"
+        )
+    return bundle.stage(task, hardware)
 
 
 def shipped_models() -> list[str]:
     return sorted(manifest.parent.name for manifest in _SHIPPED.glob(f"*/{MANIFEST}"))
-
-
-def checksum(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as stream:
-        while block := stream.read(1 << 18):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 class Bundle:
@@ -52,11 +51,13 @@ class Bundle:
         self.folder = _SHIPPED / model if shipped else Path(model).absolute()
         self._address = model if shipped else self.folder  # a name holds on other machines too
         self.manifest = self._read_manifest()
+        self._files: dict[str, HeldFile] = {}
         for name, expected in self.manifest.files.items():
             if not (self.folder / name).is_file():
                 raise ModelError(f"the bundle {self.name} is incomplete: {name} is missing")
-            if checksum(self.folder / name) != expected:
-                raise ModelError(f"the bundle {self.name} is corrupt: {name} fails its checksum")
+            self._files[name] = hold(self.folder / name)
+            if self._files[name].checksum != expected:
+                raise self._corrupt(f"{name} fails its checksum")
 
     def stages(self, hardware: Hardware) -> dict[str, Stage]:
         """Each task's stage, ready to run."""
@@ -71,7 +72,7 @@ class Bundle:
                 f"the int8 encoder of {self.name} would fall back to the CPU. Export a float one: "
                 f"jiexi export {self.manifest.name} --float -o DIR"
             )
-        return {task: self._stage(task, hardware) for task in self.manifest.stages}
+        return {task: self.stage(task, hardware) for task in self.manifest.stages}
 
     @property
     def lacks_encoder(self) -> bool:
@@ -80,48 +81,49 @@ class Bundle:
     def arrays(self, task: str) -> dict[str, np.ndarray]:
         """A stage's arrays, checked against its settings."""
         wanted, arrays = self.manifest.stages[task].parts(task).arrays, {}
-        for name, file in self.manifest.parts(task, "arrays").items():
-            arrays[name] = np.load(self.folder / file)
+        for name, file in self._parts(task, "arrays").items():
+            arrays[name] = np.load(io.BytesIO(file.read()))
             if not wanted[name].fits(arrays[name]):
-                raise ModelError(
-                    f"the bundle {self.name} is corrupt: {file} does not fit {MANIFEST}"
-                )
+                raise self._corrupt(f"{file.path.name} does not fit {MANIFEST}")
         return arrays
 
     def texts(self, task: str) -> dict[str, str]:
-        files = self.manifest.parts(task, "texts")
-        return {name: (self.folder / file).read_text("utf-8") for name, file in files.items()}
+        return {name: file.read().decode() for name, file in self._parts(task, "texts").items()}
 
     def graphs(self, task: str) -> dict[str, Path]:
-        files = self.manifest.parts(task, "graphs")
-        return {name: self.folder / file for name, file in files.items()}
+        return {name: file.path for name, file in self._parts(task, "graphs").items()}
+
+    def stage(self, task: str, hardware: Hardware) -> Stage:
+        """One stage, without the checks that `stages` makes of an encoder."""
+        config, arrays = self.manifest.stages[task], self.arrays(task)
+        if place := self.manifest.table_places.get(task):
+            arrays[EMBEDDINGS] = self._format_1_table(place)
+        tables, graphs = {name: arrays[name] for name in config.tables}, {}
+        for name, file in self._parts(task, "graphs").items():
+            if name in config.cpu_graphs:
+                graphs[name] = OnnxGraph(file, Hardware(threads=1), tables)
+            elif name != "integer" or hardware.is_cpu:  # others would hand it back to the CPU
+                graphs[name] = OnnxGraph(file, hardware, tables)
+        stage = _SavedStage(config, arrays, graphs, self.texts(task), 1 if hardware.is_cpu else 16)
+        stage.origin = self._address, task, hardware, self.manifest.fingerprint(task)
+        return stage
+
+    def _parts(self, task: str, role: str) -> dict[str, HeldFile]:
+        return {name: self._files[file] for name, file in self.manifest.parts(task, role).items()}
 
     def _encoded_tasks(self) -> list[str]:
         stages = self.manifest.stages.items()
         return [task for task, own in stages if isinstance(own, BilstmStage) and own.encoder]
 
-    def _stage(self, task: str, hardware: Hardware) -> Stage:
-        def graph(path: Path) -> OnnxGraph:
-            # A parser's step reads a few rows of a large table, which no device should be sent,
-            # and its fixed tables are computed only once.
-            on_cpu = path.stem in ("parse.step", "parse.tables")
-            return OnnxGraph(path, Hardware(threads=1) if on_cpu else hardware)
+    def _format_1_table(self, place: TablePlace) -> np.ndarray:
+        size = place.shape[0] * place.shape[1]
+        values = self._files[place.file].read(place.offset, place.offset + size)
+        if len(values) != size or min(place.offset, *place.shape) <= 0:
+            raise self._corrupt(f"{place.file} has no table where {MANIFEST} says")
+        return np.frombuffer(values, np.int8).reshape(place.shape)
 
-        arrays = self.arrays(task)
-        # Other providers would hand the integer graph, which reads this table, back to the CPU.
-        if hardware.is_cpu and (table := self.manifest.tables.get(task)):
-            path, shape = self.folder / table.file, table.shape
-            values = np.fromfile(path, np.int8, shape[0] * shape[1], offset=table.offset)
-            arrays["table"] = values.reshape(shape)
-        stage = _SavedStage(
-            self.manifest.stages[task],
-            arrays,
-            {name: graph(path) for name, path in self.graphs(task).items()},
-            self.texts(task),
-            1 if hardware.is_cpu else 16,
-        )
-        stage.origin = self._address, task, hardware
-        return stage
+    def _corrupt(self, reason: str) -> ModelError:
+        return ModelError(f"the bundle {self.name} is corrupt: {reason}")
 
     def _read_manifest(self) -> Manifest:
         if not self.folder.exists():
@@ -142,6 +144,4 @@ class Bundle:
                 f"jiexi reads formats up to {FORMAT_VERSION}: upgrade jiexi"
             ) from None
         except ValueError as error:
-            raise ModelError(
-                f"the bundle {self.name} is corrupt: {MANIFEST} cannot be used: {error}"
-            ) from error
+            raise self._corrupt(f"{MANIFEST} cannot be used: {error}") from error

@@ -1,15 +1,17 @@
 """A bundle's `manifest.json`: what it holds, and the migration of older formats."""
 
 import dataclasses
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Literal
 
 from jiexi.bundle import schema
 from jiexi.bundle.stages import StageConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, CARD = "manifest.json", "README.md"
 OPERATORS = "required_operators.config"  # in an edge bundle
 
@@ -53,11 +55,13 @@ class Manifest:
     data: tuple[Credit, ...]
     scores: Scores = field(default_factory=dict)
     float_scores: Scores = field(default_factory=dict)  # before quantization
-    tables: Mapping[str, TablePlace] = field(default_factory=dict)
+    table_places: Mapping[str, TablePlace] = field(default_factory=dict)  # only from format 1
 
     def __post_init__(self) -> None:
         if not self.stages:
             raise ValueError("there are no stages")
+        if outside := [name for name in self.files if PurePath(name).name != name]:
+            raise ValueError(f"the file {outside[0]} is not in the bundle's own folder")
         for task in self.stages:
             try:
                 self._check_parts(task)
@@ -66,7 +70,7 @@ class Manifest:
         owned = {n for t in self.stages for r in _ROLES.values() for n in self.parts(t, r).values()}
         if strays := self.files.keys() - owned - {OPERATORS}:
             raise ValueError(f"the file {min(strays)} belongs to no stage")
-        for task, table in self.tables.items():
+        for task, table in self.table_places.items():
             if table.file != self.parts(task, "graphs").get("network"):
                 raise ValueError(f"the table of {task} is not in that stage's network")
 
@@ -79,16 +83,30 @@ class Manifest:
             raise ValueError("it states no format")
         if version > FORMAT_VERSION:
             raise NewerFormatError(version)
-        return schema.from_json(cls, table, "manifest")
+        if version == 1:
+            return schema.from_json(cls, _from_format_1(table), "manifest")
+        stated = table.pop("stages_checksum", None)
+        manifest = schema.from_json(cls, table, "manifest")
+        if stated != _checksum(table["stages"]):
+            raise ValueError("its stages were edited, and fail their checksum")
+        return manifest
 
     def dump(self) -> str:
         table = dataclasses.asdict(self)
         table["stages"] = {task: config.to_json() for task, config in self.stages.items()}
+        table |= {"format": FORMAT_VERSION, "stages_checksum": _checksum(table["stages"])}
+        if not self.table_places:
+            del table["table_places"]
         return json.dumps(table, ensure_ascii=False, indent=1) + "\n"
 
     @property
     def description(self) -> str:
         return str(self.recipe.get("description", ""))
+
+    def fingerprint(self, task: str) -> str:
+        """Changes with a stage's settings or its files, and with nothing else."""
+        files = {name: own for name, own in self.files.items() if name.startswith(f"{task}.")}
+        return _checksum([self.stages[task].to_json(), files])
 
     def parts(self, task: str, role: str) -> dict[str, str]:
         """A stage's "arrays", "graphs" or "texts": the file TASK.NAME.SUFFIX for each NAME."""
@@ -110,3 +128,16 @@ class Manifest:
                 raise ValueError(f"its {role} lack {min(missing)!r}")
             if unknown := present - known:
                 raise ValueError(f"its {role} have the unknown {min(unknown)!r}")
+        if "integer" in self.parts(task, "graphs") and not (
+            config.tables or task in self.table_places
+        ):
+            raise ValueError("its integer graph has no table")
+
+
+def _from_format_1(table: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has no checksum of its stages, and its `tables` lie inside graphs."""
+    return {"table_places" if key == "tables" else key: value for key, value in table.items()}
+
+
+def _checksum(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

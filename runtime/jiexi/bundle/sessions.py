@@ -2,67 +2,80 @@
 
 import ctypes
 import os
-import threading
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from types import SimpleNamespace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from jiexi.bundle.hardware import Hardware, onnxruntime, usable_cpus
+from jiexi.bundle.holding import HeldFile
+from jiexi.forking import guard, process
 
 Graph = Callable[..., Sequence[np.ndarray]]  # arrays in, in the graph's order; arrays out
-# The process's number, kept up to date, since asking for it on every call would be a system call.
-_process = SimpleNamespace(pid=os.getpid())
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: setattr(_process, "pid", os.getpid()))
 
 
 class OnnxGraph:
-    """A graph whose session is made on first use, once in each process."""
+    """A graph whose session is made on first use, once in each process.
 
-    def __init__(self, path: Path, hardware: Hardware) -> None:
-        self._path, self._hardware = path, hardware
+    An input that is named after one of `tables` is given that table on every call.
+    """
+
+    def __init__(
+        self, file: HeldFile, hardware: Hardware, tables: Mapping[str, np.ndarray] | None = None
+    ) -> None:
+        self._file, self._hardware, self._tables = file, hardware, tables or {}
         self._pid = 0
         self._session: Any = None
         self._inputs: list[str] = []
         self._outputs: list[str] = []
-        self._lock = threading.Lock()
+        self._constants: dict[str, np.ndarray] = {}
 
     def __del__(self) -> None:
         self._abandon_inherited_session()
 
     def __call__(self, *arrays: np.ndarray) -> Sequence[np.ndarray]:
-        if self._pid != _process.pid:
+        if self._pid != process.pid:
             self._open()
-        feeds = {}
+        feeds = {**self._constants}
         for index, name in enumerate(self._inputs):
             feeds[name] = arrays[index]
-        return self._session.run(self._outputs, feeds, None)
+        return self._session.run(self._outputs, feeds)
 
     def _open(self) -> None:
-        with self._lock:
-            if self._pid == _process.pid:
+        with guard:
+            if self._pid == process.pid:
                 return
             self._abandon_inherited_session()
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = self._hardware.threads or usable_cpus()
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            options.enable_mem_pattern = False  # patterns pile up as shapes vary
-            # An integer graph's buffers are small enough for malloc, which is quicker.
-            options.enable_cpu_mem_arena = not self._path.stem.endswith(".integer")
-            options.log_severity_level = 3
-            session = onnxruntime.InferenceSession(
-                str(self._path), options, providers=list(self._hardware.providers)
-            )
+            session = self._session_by_path() or self._start(self._file.read())
             session.disable_fallback()
             self._hardware.require(session.get_providers(), "did not start")
-            self._inputs = [item.name for item in session.get_inputs()]
+            names = [item.name for item in session.get_inputs()]
+            self._constants = {name: self._tables[name] for name in names if name in self._tables}
+            self._inputs = [name for name in names if name not in self._tables]
             self._outputs = [item.name for item in session.get_outputs()]
-            # The Python wrapper repeats the checks of the session inside it, which takes a tenth
-            # of a short call. The two have the same `run`.
-            self._session, self._pid = getattr(session, "_sess", session), _process.pid
+            self._session, self._pid = session, process.pid
+
+    def _session_by_path(self) -> Any:
+        """None if the file has left its path. A session made from bytes keeps them in memory."""
+        try:
+            session = self._file.is_in_place() and self._start(str(self._file.path))
+        except Exception:  # ONNX Runtime's errors have no other base
+            if self._file.is_in_place():
+                raise
+            return None
+        return session if self._file.is_in_place() else None
+
+    def _start(self, graph: str | bytes) -> Any:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._hardware.threads or usable_cpus()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_mem_pattern = False  # patterns pile up as shapes vary
+        # An integer graph's buffers are small enough for malloc, which is quicker.
+        options.enable_cpu_mem_arena = not self._file.path.stem.endswith(".integer")
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(
+            graph, options, providers=list(self._hardware.providers)
+        )
 
     def _abandon_inherited_session(
         self,

@@ -14,6 +14,16 @@ from jiexi.bundle import schema
 from jiexi.bundle.sessions import Graph
 
 FIRST_ROW = 2  # a table's rows for an unknown key and for padding come before those of its keys
+SCALE = ".scale"  # a weight has its parameter's name, and this suffix names what multiplies it
+EMBEDDINGS = "embedding.weight"  # a window network's table
+
+WORD_TEMPLATES = ("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape")
+# The 18 words that Chen and Manning's parser looks at. s is the stack and b the buffer. l1 is the
+# leftmost child, l2 the second leftmost and ll the leftmost child's leftmost child; likewise r.
+SLOTS = (
+    *("s0", "s1", "s2", "b0", "b1", "b2"),
+    *(f"{s}.{child}" for s in ("s0", "s1") for child in ("l1", "l2", "ll", "r1", "r2", "rr")),
+)
 
 
 class Array(NamedTuple):
@@ -45,10 +55,13 @@ class StageConfig:
 
     kind: ClassVar[str]
     tasks: ClassVar[tuple[str, ...]]  # those that it can do
+    cpu_graphs: ClassVar[tuple[str, ...]] = ()  # those that run on one thread, whatever the device
 
     n_rows: int  # of its embedding table
     network: Mapping[str, Any]  # training rebuilds the network from this; the runtime never looks
     tags: tuple[str, ...] = ()
+    # The weights that NumPy reads. Each is an array, with its scale, and is in no graph's file.
+    tables: tuple[str, ...] = ()
     # The labels of heads that only help to train it. Export drops them.
     other_heads: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -68,9 +81,15 @@ class StageConfig:
         """The files that it has when it does this task. Raises ValueError if it cannot."""
         raise NotImplementedError
 
-    def vocabulary(self, task: str) -> dict[str, Array]:
-        """The arrays that turn text into rows."""
+    def table_arrays(self) -> dict[str, Array]:
+        """Each table, which is int8 unless the bundle is a float one, and its one scale."""
+        values = dict.fromkeys(self.tables, Array(np.number, (None, None)))
+        return values | {name + SCALE: Array(np.float32, ()) for name in self.tables}
+
+    def usual_arrays(self, task: str) -> dict[str, Array]:
+        """The arrays that turn text into rows, and the tables."""
         arrays = {"folds": Array(np.integer, (None, 2)), "keys": _keys(self.n_rows)}
+        arrays |= self.table_arrays()
         return arrays | ({"lexicon": Array(np.uint32, (None,))} if task == "cut" else {})
 
 
@@ -89,11 +108,13 @@ class WindowStage(StageConfig):
     def __post_init__(self) -> None:
         if min(*self.reach, *self.orders) < 0:
             raise ValueError("reach and orders cannot be negative")
+        _check_known("templates", self.templates, WORD_TEMPLATES)
+        _check_known("tables", self.tables, (EMBEDDINGS,))
 
     def parts(self, task: str) -> Parts:
         if not (self.templates and self.tags if task == "tag" else self.orders):
             raise ValueError("it needs tags and templates" if task == "tag" else "it needs orders")
-        return Parts(self.vocabulary(task), ("network", "integer"), optional=("integer",))
+        return Parts(self.usual_arrays(task), ("network", "integer"), optional=("integer",))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,9 +140,9 @@ class BilstmStage(StageConfig):
 
     def parts(self, task: str) -> Parts:
         if not self.encoder:
-            return Parts(self.vocabulary(task), ("network",))
+            return Parts(self.usual_arrays(task), ("network",))
         # A bundle may leave its encoder to be fetched.
-        return Parts(self.vocabulary(task), ("network", "encoder"), ("tokenizer",), ("encoder",))
+        return Parts(self.usual_arrays(task), ("network", "encoder"), ("tokenizer",), ("encoder",))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +151,9 @@ class ParserStage(StageConfig):
 
     kind = "parser"
     tasks = ("parse",)
+    # A step reads a few rows of a large table, which no device should be sent, and the fixed
+    # tables are computed only once.
+    cpu_graphs = ("step", "tables")
 
     relations: tuple[str, ...]
     templates: tuple[str, ...]
@@ -137,8 +161,14 @@ class ParserStage(StageConfig):
     contextual: bool  # whether a word's rows depend on its sentence
     vector_width: int  # of the vectors that it takes from the segmenter's encoder, or 0
 
+    def __post_init__(self) -> None:
+        _check_known("templates", self.templates, WORD_TEMPLATES)
+        _check_known("slots", self.slots, SLOTS)
+        if not (self.tags and self.relations and self.templates and self.slots):
+            raise ValueError("there must be tags, relations, templates and slots")
+
     def parts(self, task: str) -> Parts:
-        return Parts(self.vocabulary(task), ("tables", "words", "step"))
+        return Parts(self.usual_arrays(task), ("tables", "words", "step"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,7 +190,7 @@ class RelationStage(StageConfig):
             raise ValueError("there must be labels, and null_label must be one of them or null")
 
     def parts(self, task: str) -> Parts:
-        return Parts({**self.vocabulary(task), "chars": _keys(self.n_chars)}, ("network",))
+        return Parts({**self.usual_arrays(task), "chars": _keys(self.n_chars)}, ("network",))
 
 
 KINDS: dict[str, type[StageConfig]] = {
@@ -179,6 +209,11 @@ class Stage(Generic[_Config]):
     graphs: Mapping[str, Graph]
     texts: Mapping[str, str] = field(default_factory=dict)  # JSON, such as a tokenizer's
     call_size: int = 1  # how many times more work a graph call should get than on a CPU
+
+
+def _check_known(key: str, values: tuple[str, ...], known: tuple[str, ...]) -> None:
+    if unknown := set(values) - set(known):
+        raise ValueError(f"{key} has the unknown {min(unknown)!r}")
 
 
 def _keys(n_rows: int) -> Array:

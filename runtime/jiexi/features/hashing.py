@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from jiexi.bundle.stages import WORD_TEMPLATES
 from jiexi.text import shapes
 
 # The part of a word that each template reads: at most so far from its start, and from its end.
@@ -21,7 +22,6 @@ _PARTS = {
     "suffix3": (_ALL, 3),
     "shape": (1, _ALL),  # the first character's kind, and the length
 }
-WORD_TEMPLATES = tuple(_PARTS)
 
 _USUAL_BITS = 16  # of a batch's length
 _N_CODES = 0x20000  # later code points share the last one's hash

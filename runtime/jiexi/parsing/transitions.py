@@ -10,16 +10,12 @@ from functools import cache
 
 import numpy as np
 
+from jiexi.bundle.stages import SLOTS
+
 SHIFT = 0
 NO_LABEL = 0  # a child's label is its relation plus one
 
-# The 18 words that Chen and Manning look at. s is the stack and b the buffer. l1 is the leftmost
-# child, l2 the second leftmost and ll the leftmost child's leftmost child; likewise r.
-SLOTS = (
-    *("s0", "s1", "s2", "b0", "b1", "b2"),
-    *(f"{s}.{child}" for s in ("s0", "s1") for child in ("l1", "l2", "ll", "r1", "r2", "rr")),
-)
-N_CORE_SLOTS = 6
+N_CORE_SLOTS = SLOTS.index("s0.l1")  # the rest are children
 
 # A word's record. FRONT, the buffer's first word, and the last arc made hold for the stack's top.
 # IS_NULL and IS_WORD tell the two special nodes from words. The six children follow, in the order

@@ -18,7 +18,7 @@ _Item = TypeVar("_Item")
 _PROBE = 4 * LONGEST_ENTRY
 
 # Until glibc has freed one large block, it hands each batch's memory back to the system, and the
-# page faults of taking it again cost a tenth of the time. This block is never touched.
+# page faults of taking it again cost `tag_batch` a fifth of its time. It is never touched.
 np.empty(8 << 20, np.uint8)
 
 

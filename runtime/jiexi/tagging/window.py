@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from jiexi.bundle.sessions import Graph
-from jiexi.bundle.stages import Stage, WindowStage
+from jiexi.bundle.stages import EMBEDDINGS, Stage, WindowStage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import Vocabulary, spread
 from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
@@ -33,8 +33,8 @@ class _Window:
     def __init__(self, stage: Stage[WindowStage]) -> None:
         self.tags = stage.config.tags
         self._score, block = stage.graphs["network"], _FLOAT_BLOCK
-        if "table" in stage.arrays:
-            self._score = integer_network(stage.arrays["table"], stage.graphs["integer"])
+        if "integer" in stage.graphs:
+            self._score = integer_network(stage.arrays[EMBEDDINGS], stage.graphs["integer"])
             block = _INTEGER_BLOCK
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])

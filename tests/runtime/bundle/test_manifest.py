@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 
@@ -53,6 +54,8 @@ def edited(tmp_path):
         ("stages/cut/n_rows", 7, "cut.keys.npy does not fit"),
         ("stages/tag/tags", "NOUN", "must be a list"),
         ("stages/tag/tags", GONE, "needs tags"),
+        ("stages/tag/templates", ["stem"], "templates has the unknown 'stem'"),
+        ("stages/parse/slots", ["s9"], "slots has the unknown 's9'"),
         ("stages/parse/contextual", 1, "must be true or false"),
         ("files/parse.step.onnx", GONE, "its graphs lack 'step'"),
         ("files/cut.lexicon.npy", GONE, "its arrays lack 'lexicon'"),
@@ -68,4 +71,13 @@ def test_an_edited_manifest_is_refused_on_loading(edited, keys, value, message):
 @pytest.mark.parametrize("name", shipped_models())
 def test_a_manifest_survives_being_written_and_read(name):
     manifest = Bundle(name).manifest
-    assert Manifest.parse(manifest.dump().encode()) == manifest
+    assert Manifest.parse(manifest.dump().encode()) == dataclasses.replace(manifest, format=2)
+
+
+def test_format_2_notices_an_edit_that_keeps_every_type():
+    written = Bundle("zh-ud").manifest.dump()
+    assert (
+        Manifest.parse(written.replace('"name": "zh-ud"', '"name": "mine"').encode()).name == "mine"
+    )
+    with pytest.raises(ValueError, match="stages were edited"):
+        Manifest.parse(written.replace('"ADJ",', "").encode())

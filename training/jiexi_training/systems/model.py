@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from jiexi.bundle.sessions import Graph
-from jiexi.bundle.stages import Stage, StageConfig
+from jiexi.bundle.stages import SCALE, Stage, StageConfig
 from jiexi.features.vocabulary import UNKNOWN
 from jiexi_training.systems.settings import NetworkSettings
 
@@ -69,7 +69,10 @@ class Model:
     def stage(self) -> Stage:
         """A runtime stage whose graphs are the PyTorch network, in full precision."""
         graphs = {name: self._graph(spec) for name, spec in self.network.graphs().items()}
-        return Stage(self.config, self.arrays, graphs | self.network.extra_graphs(), self.texts)
+        arrays, weights = dict(self.arrays), self.network.state_dict()
+        for name in self.config.tables:
+            arrays |= {name: weights[name].cpu().numpy(), name + SCALE: np.ones((), np.float32)}
+        return Stage(self.config, arrays, graphs | self.network.extra_graphs(), self.texts)
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
         """Start from another network's weights.

@@ -1,24 +1,28 @@
 """Store weights as int8, in ways that keep a text's result independent of its batch."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from jiexi_training.fitting.restore import SCALE
+from jiexi.bundle.stages import SCALE
 
 SEVEN_BITS = 63  # AVX2 adds pairs of 8-bit products in 16 bits, which would saturate
 _SMALLEST = 4096  # fewer weights than this are not worth their rounding
 _NARROW = 32  # a table narrower than this has one scale, which multiplies faster than one a column
 
 
-def quantize(model: onnx.ModelProto, *, integer_products: bool = False) -> onnx.ModelProto:
+def quantize(
+    model: onnx.ModelProto, *, tables: Collection[str] = (), integer_products: bool = False
+) -> onnx.ModelProto:
     """A copy with int8 weights.
 
     Arithmetic stays in float: a table is scaled after its rows are gathered, and other weights by
     a Cast and a Mul that ONNX Runtime folds at load time. With `integer_products`, matrix products
-    run on integers instead, with one scale for each row of activations.
+    run on integers instead, with one scale for each row of activations. `tables` get one scale,
+    whatever their size.
     """
     result = onnx.ModelProto()
     result.CopyFrom(model)
@@ -33,7 +37,7 @@ def quantize(model: onnx.ModelProto, *, integer_products: bool = False) -> onnx.
     for item in list(graph.initializer):
         name, weights = item.name, numpy_helper.to_array(item)
         small = weights.ndim < 2 or weights.size < _SMALLEST or "transitions" in name
-        if weights.dtype != np.float32 or small:
+        if weights.dtype != np.float32 or (small and name not in tables):
             continue
         users = [graph.node[index] for index in readers[name]]
         product = _product_after(graph, readers, users) if integer_products else None
@@ -42,9 +46,8 @@ def quantize(model: onnx.ModelProto, *, integer_products: bool = False) -> onnx.
             nodes[readers[name][0]] = []
             nodes[product] = rows.multiply(graph.node[product], name)
         elif all(_is_lookup(graph, node) for node in users):
-            values, scale = round_weights(
-                weights, (0, 1) if weights.shape[1] < _NARROW else (0,), 127
-            )
+            whole = name in tables or has_one_scale(weights)
+            values, scale = round_table(weights) if whole else round_weights(weights, (0,), 127)
             scale = scale.reshape(-1)
             for index, node in zip(readers[name], users, strict=True):
                 output, node.output[0] = node.output[0], f"{node.output[0]}.int8"
@@ -62,6 +65,25 @@ def quantize(model: onnx.ModelProto, *, integer_products: bool = False) -> onnx.
         helper.make_graph(_once(ordered), graph.name, graph.input, graph.output, graph.initializer)
     )
     return result
+
+
+def has_one_scale(table: np.ndarray) -> bool:
+    """Whether `quantize` would round this embedding table, with one scale for all of it."""
+    return table.size >= _SMALLEST and table.shape[1] < _NARROW
+
+
+def round_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values, scale = round_weights(weights, (0, 1), 127)
+    return values, scale.reshape(())
+
+
+def take_out(model: onnx.ModelProto, tables: Collection[str]) -> onnx.ModelProto:
+    """Turn these initializers into the graph's last inputs, so that each table is stored once."""
+    graph = model.graph
+    for item in [item for item in graph.initializer if item.name in tables]:
+        graph.input.append(helper.make_tensor_value_info(item.name, item.data_type, item.dims))
+        graph.initializer.remove(item)
+    return model
 
 
 def round_weights(

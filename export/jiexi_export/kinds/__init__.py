@@ -1,0 +1,1 @@
+"""What export does for one kind of stage alone, and the table that names it."""

@@ -1,0 +1,36 @@
+"""What runs each kind of stage."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from jiexi.bundle.stages import BilstmStage, ParserStage, Stage, StageConfig, WindowStage
+from jiexi.parsing.parser import Parser
+from jiexi.tagging.bilstm import BilstmSegmenter
+from jiexi.tagging.scores import Scores
+from jiexi.tagging.window import WindowSegmenter, WindowTagger
+from jiexi.text.batch import Batch
+
+# By the stage's type, then by task. Names are found by what runs "cut". A relations stage is not
+# part of a pipeline, and RelationClassifier runs it.
+RUNNERS: dict[type[StageConfig], dict[str, Callable[[Stage], Any]]] = {
+    WindowStage: {"cut": WindowSegmenter, "tag": WindowTagger},
+    BilstmStage: {"cut": BilstmSegmenter},
+    ParserStage: {"parse": Parser},
+}
+
+
+class Segmenter(Protocol):
+    """What a pipeline asks of whatever runs "cut"."""
+
+    tags: tuple[str, ...]  # empty unless it tags as it segments
+    margin: int  # how many blanks keep one text out of the sight of the next
+    batch_chars: int
+
+    def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> Scores: ...
+
+
+def runner(stages: Mapping[str, Stage], task: str) -> Any:
+    """Set up the stage of a task."""
+    return RUNNERS[type(stages[task].config)][task](stages[task])
