@@ -5,7 +5,7 @@ import numpy as np
 
 from jiexi.features.hashing import Hasher
 from jiexi.text.batch import code_points
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 from jiexi_training.distilling.selection import choose_sentences
 from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout

@@ -3,63 +3,66 @@
 import json
 from argparse import Namespace
 
-from jiexi.bundle.hardware import Hardware, usable_cpus
-from jiexi.bundle.loading import Bundle
-from jiexi.errors import InputError
-from jiexi_training.corpora.catalogue import Corpus
-from jiexi_training.corpora.data import Data
-from jiexi_training.scoring.evaluation import relation_table, score_corpus
-from jiexi_training.scoring.relations import format_table, summarise
+import jiexi_training
+from jiexi.bundle.hardware import Hardware
+from jiexi_training.scoring.relations import format_table
 
 
 def train(args: Namespace) -> None:
-    import torch
-
-    from jiexi_training.fitting import loop
-    from jiexi_training.fitting.fine_tuning import fine_tuning_recipe
-    from jiexi_training.fitting.recipe import read_recipe
-
-    if bool(args.recipe) == bool(args.init):
-        raise InputError("name a recipe or pass --init; a recipe's stages have an `init` key")
-    torch.set_num_threads(args.threads or usable_cpus())
-    if args.init:
-        recipe = fine_tuning_recipe(args.init, args.data, args.output.resolve().name, args.set)
+    run = jiexi_training.train(
+        args.recipe,
+        data=args.data,
+        output=args.output,
+        init=args.init,
+        format=args.corpus_format,
+        encoding=args.encoding,
+        overrides=args.set,
+        device=args.device,
+        threads=args.threads,
+    )
+    for task, stage in run.stages.items():
+        start = "" if stage.start is None else f", from {stage.start:.2f}"
+        note = "" if stage.learnt else " (no gain)"
+        print(f"{task}: {stage.measure} {stage.best:.2f} on the dev data{start}{note}")
+    export = f"Next: jiexi export {args.output} -o BUNDLE"
+    if not run.stages:
+        print(f"Every stage was copied as it is. {export}")
+    elif not run.learnt:
+        print(
+            "The run learnt nothing that the dev data shows. Check that the corpus was read as you "
+            "meant, and that the dev data has cases that the model gets wrong."
+        )
+    elif run.was_finished:
+        print(f"This run was finished already, so nothing was done. {export}")
     else:
-        recipe = read_recipe(args.recipe, args.set)
-    loop.train(recipe, args.data, args.output, device=args.device)
-    print(f"Trained. Next: jiexi export {args.output} -o BUNDLE")
+        print(f"Trained. {export}")
 
 
 def evaluate(args: Namespace) -> None:
-    corpus = Corpus(
-        path=str(args.gold.absolute()),
-        part=tuple(args.part),
+    scores = jiexi_training.evaluate(
+        args.model,
+        args.gold,
         format=args.corpus_format,
         encoding=args.encoding,
-        known_words=args.known_words and str(args.known_words.absolute()),
+        part=args.part,
+        known_words=args.known_words,
         joined=args.joined,
+        gold_words=args.gold_words,
+        device=args.device,
+        providers=args.provider,
+        threads=args.threads,
     )
-    data = Data({"gold": corpus}, [])
-    stages = Bundle(args.model).stages(Hardware.choose(args.threads, args.device, args.provider))
-    if "relate" not in stages:
-        scores = score_corpus(stages, data, "gold", gold_words=args.gold_words)
-    elif args.joined or args.gold_words or args.known_words:
-        raise InputError("--joined, --gold-words and --known-words are not for relation models")
-    else:
-        scores = summarise(table := relation_table(stages["relate"], data, "gold"))
-        if not args.json:
-            print(format_table(table), end="\n\n")
     if args.json:
         print(json.dumps(scores))
-    else:
-        print("\n".join(f"{name:<12}{value:6.2f}" for name, value in scores.items()))
+        return
+    if scores.by_label is not None:
+        print(format_table(scores.by_label), end="\n\n")
+    print("\n".join(f"{name:<12}{value:6.2f}" for name, value in scores.items()))
 
 
 def label(args: Namespace) -> None:
     from jiexi_training.distilling import labelling, selection
 
-    if len(args.model) != len(args.output):
-        raise InputError("give one -o for each -m")
     hardware = Hardware.choose(args.threads, args.device, args.provider)
     sentences = selection.choose_sentences(
         args.files, args.encoding, args.chars, args.student, phrases=args.phrases

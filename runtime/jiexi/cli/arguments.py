@@ -114,6 +114,8 @@ def _add_model_commands(commands: Any) -> None:
     add("--data", action="append", required=True, type=Path, metavar="DIR", help="repeatable")
     add("-o", "--output", required=True, type=Path, metavar="CHECKPOINT", help="resumed if there")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="e.g. stages.cut.epochs=2")
+    add("--corpus-format", metavar="NAME", help="with --init; default: from the first lines")
+    _add_encoding(parser)
     add("--device", default="cpu", help="cpu, cuda or cuda:N")
     add("--threads", type=_positive, metavar="N")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jiexi.parsing.transitions import SLOTS, ParserStates
-from jiexi_training.corpora.readers import is_tree
+from jiexi_training.corpora.examples import is_tree
 from jiexi_training.systems.parser.oracle import oracle, projectivise, replay
 
 TREES = [list(h) for n in range(1, 6) for h in product(range(n + 1), repeat=n) if is_tree(h)]

@@ -8,7 +8,7 @@ import pytest
 
 import jiexi
 from helpers import check_doc, odd_texts
-from jiexi_training.corpora.readers import is_tree
+from jiexi_training.corpora.examples import is_tree
 
 TEXTS = odd_texts(120)
 

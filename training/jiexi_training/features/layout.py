@@ -8,7 +8,7 @@ import numpy as np
 from jiexi.text.batch import Batch
 from jiexi.text.rules import constraints
 from jiexi.text.shapes import SPACE
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 
 
 class Layout:

@@ -6,15 +6,21 @@ from typing import Any
 
 from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import StageConfig
-from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
-from jiexi_training.corpora.readers import read_corpus
+from jiexi_training.corpora.data import Data
 from jiexi_training.fitting.recipe import Recipe, make_recipe
+from jiexi_training.scoring.tasks import TASKS
 from jiexi_training.systems.table import SYSTEMS
 
 
 def fine_tuning_recipe(
-    model: str, folders: Sequence[Path], name: str, overrides: Sequence[str] = ()
+    model: str,
+    folders: Sequence[Path],
+    name: str,
+    overrides: Sequence[str] = (),
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
 ) -> Recipe:
     """Train each stage that the corpus has labels for, and keep the others as they are.
 
@@ -22,17 +28,18 @@ def fine_tuning_recipe(
     without any, the last tenth of the corpus does.
     """
     stages = Bundle(model).manifest.stages
-    files = [path for folder in folders for path in sorted(folder.glob("train*"))]
-    if not files:
+    if not _has(folders, "train*"):
         raise InputError(f"there is no file named train* in {' or '.join(map(str, folders))}")
-    dev = [p for p in ("dev*", "valid*") if any(any(folder.glob(p)) for folder in folders)]
+    dev = [pattern for pattern in ("dev*", "valid*") if _has(folders, pattern)]
+    both = {"format": format, "encoding": encoding}
     corpora = {
-        "train": {"path": "train*", "part": [0, 1 if dev else 0.9]},
-        "dev": {"path": dev[0]} if dev else {"path": "train*", "part": [0.9, 1]},
+        "train": {"path": "train*", "part": [0, 1 if dev else 0.9], **both},
+        "dev": ({"path": dev[0]} if dev else {"path": "train*", "part": [0.9, 1]}) | both,
     }
-    taught = {"relate"} if "relate" in stages else _taught_tasks(files, stages)
-    if not taught & stages.keys():
-        raise InputError(f"{files[0]} has none of the labels that {model} learns from")
+    # The overrides may say how the corpus is read, and the corpus says which stages are trained.
+    copies = {task: {"kind": config.kind, "init": model} for task, config in stages.items()}
+    draft = make_recipe({"name": name, "stages": copies, "corpora": corpora}, "--init", overrides)
+    taught = _taught_tasks(Data(draft.corpora, folders), stages, model)
     plan: dict[str, dict[str, Any]] = {}
     for task, config in stages.items():
         plan[task] = {"kind": config.kind, "init": model}
@@ -43,11 +50,19 @@ def fine_tuning_recipe(
     return make_recipe({**table, "corpora": corpora, "score_on": ["dev"]}, "--init", overrides)
 
 
-def _taught_tasks(files: Sequence[Path], stages: Mapping[str, StageConfig]) -> set[str]:
-    examples = [example for path in files for example in read_corpus(path)]
-    if any(OUTSIDE in (example.tags or []) for example in examples):
-        return {"entities"}
-    tagged, parsed = (all(getattr(e, name) for e in examples) for name in ("tags", "heads"))
-    if not tagged and "cut" in stages and stages["cut"].tags:
-        raise InputError(f"this model segments and tags at once, so {files[0]} needs tags")
-    return {"cut", *["tag"] * tagged, *["parse"] * parsed}
+def _has(folders: Sequence[Path], pattern: str) -> bool:
+    return any(not path.is_dir() for folder in folders for path in folder.glob(pattern))
+
+
+def _taught_tasks(data: Data, stages: Mapping[str, StageConfig], model: str) -> set[str]:
+    if "relate" in stages:
+        return {"relate"}
+    held = data.annotations("train")
+    taught = {task for task in stages if TASKS[task].learns_from in held}
+    if not taught:
+        raise InputError(f"{model} has no stage that learns from {data.describe('train')}")
+    if "cut" in taught and stages["cut"].tags and "tags" not in held:
+        raise InputError(
+            f"{model} segments and tags at once, so it needs tags; it read {data.describe('train')}"
+        )
+    return taught

@@ -3,7 +3,8 @@
 import json
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,14 @@ import torch
 from tqdm import tqdm
 
 from jiexi.bundle.loading import Bundle
-from jiexi.errors import JiexiError
+from jiexi.errors import InputError, JiexiError
 from jiexi_training.corpora.data import Data
 from jiexi_training.fitting.checkpoint import Checkpoint, section
 from jiexi_training.fitting.recipe import Recipe
 from jiexi_training.fitting.restore import restore
+from jiexi_training.fitting.results import Progress
+from jiexi_training.fitting.resuming import check_same_inputs, input_digests, saved_progress
+from jiexi_training.scoring.tasks import TASKS
 from jiexi_training.systems.model import Model
 from jiexi_training.systems.settings import StageSettings
 from jiexi_training.systems.table import SYSTEMS
@@ -33,37 +37,76 @@ def train(
         raise JiexiError("PyTorch finds no CUDA device: install a CUDA build of it, or use the CPU")
     torch.set_flush_denormal(True)  # decaying optimizer moments would slow the CPU severalfold
     data = Data(recipe.corpora, data_folders)
-    for name in [*recipe.training_corpora(), *(s.dev for s in recipe.stages.values() if s.dev)]:
-        data.paths(data.corpus(name).path)  # a missing file should not surface hours later
+    trained = {
+        task: stage for task, stage in recipe.stages.items() if stage.train or not stage.init
+    }
+    for task, stage in trained.items():
+        if not (stage.train and stage.dev and stage.epochs):
+            raise InputError(
+                f"stages.{task}: it needs train and dev corpora, and at least one epoch"
+            )
+    # A missing or changed file should not surface hours later, nor alter the folder.
+    digests = {task: input_digests(stage, data) for task, stage in trained.items()}
+    saved = saved_progress(output)
+    for task in filter(saved.__contains__, trained):
+        check_same_inputs(output, task, saved[task], digests[task])
+    due = {t: s for t, s in trained.items() if saved.get(t, Progress()).epoch < s.epochs}
+    _survey(recipe, due, data)
     checkpoint = Checkpoint.start(output, recipe, data_folders)
     models: dict[str, Model] = {}
     for task, stage in recipe.stages.items():
-        latest = checkpoint.load(task, "latest")
-        if not latest or latest[1]["epoch"] < stage.epochs:
+        if task in due:
             init = restore(Bundle(stage.init), task) if stage.init else None
-            job = Job(task, stage, data, dict(models), init, device)
-            if init and not stage.train:
-                checkpoint.save_model(task, init)
-            elif not (stage.train and stage.dev and stage.epochs):
-                raise job.fail("it needs train and dev corpora, and at least one epoch")
-            else:
-                torch.manual_seed(recipe.seed)
-                _fit(SYSTEMS[stage.kind].trainer(job), checkpoint, recipe.seed)
+            torch.manual_seed(recipe.seed)
+            trainer = SYSTEMS[stage.kind].trainer(
+                Job(task, stage, data, dict(models), init, device)
+            )
+            _fit(trainer, checkpoint, recipe.seed, digests[task])
+        elif task not in trained:
+            checkpoint.save_model(task, restore(Bundle(str(stage.init)), task))
         models[task] = checkpoint.model(task)
         models[task].network.to(device)
     return checkpoint
 
 
-def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
+def _survey(recipe: Recipe, due: Mapping[str, StageSettings], data: Data) -> None:
+    """Read the corpora, say what they hold, and refuse one that cannot teach its stage."""
+    described = set()
+    for task, stage in due.items():
+        needed = TASKS[task].learns_from
+        uses = [*((source.corpus, source.head) for source in stage.train), (str(stage.dev), "main")]
+        for name, head in uses:
+            if name not in described:
+                described.add(name)
+                _say(f"Read {name}: {data.describe(name, relations=needed == 'relations')}")
+            if needed == "relations" or head != "main":
+                continue
+            if task == "cut" and data.annotations(stage.train[0].corpus) == ["names"]:
+                needed = "names"  # a teacher of names is a segmenter whose words they are
+            if needed not in (held := data.annotations(name)):
+                raise InputError(f"stages.{task} needs {needed}, and {name} has {', '.join(held)}")
+    if due:
+        kept = ", ".join(task for task in recipe.stages if task not in due)
+        _say(f"Training {', '.join(due)}" + f"; keeping {kept}" * bool(kept))
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int, digests: dict[str, str]) -> None:
     task, recipe = trainer.job.task, trainer.job.recipe
     network = trainer.model.network.to(trainer.job.device)
     optimizer = _optimizer(network, recipe)
     rates = [group["lr"] for group in optimizer.param_groups]
-    done, best = _resume(checkpoint, task, network, optimizer)
-    if not done and recipe.keeps_labels:  # never end up worse than it
-        best = list(trainer.dev_scores().values())[-1]
+    scores = trainer.dev_scores()
+    measure = TASKS[task].measure(scores)
+    progress = _resume(checkpoint, task, network, optimizer)
+    progress = replace(progress, measure=measure, start=scores[measure], digests=digests)
+    if recipe.keeps_labels and not progress.epoch:  # never end up worse than the starting model
+        progress = replace(progress, best=scores[measure])
         checkpoint.save_model(task, trainer.model)
-    for epoch in range(done, recipe.epochs):
+    for epoch in range(progress.epoch, recipe.epochs):
         # Randomness depends on the seed and the epoch only, so a resumed run is the same run.
         rng = np.random.default_rng([seed, epoch])
         torch.manual_seed(int(rng.integers(1 << 62)))
@@ -72,8 +115,8 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
         network.train()
         bar = tqdm(batches, f"{task} {epoch + 1}/{recipe.epochs}", leave=False, disable=None)
         for step, batch in enumerate(bar):
-            progress = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
-            factor = min(progress / _WARM_UP, 1 - progress)
+            elapsed = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
+            factor = min(elapsed / _WARM_UP, 1 - elapsed)
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             optimizer.zero_grad()
@@ -89,14 +132,15 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int) -> None:
         report = {"task": task, "epoch": epoch + 1, "loss": round(total / len(batches), 4)}
         report["cpu_seconds"] = round(time.process_time() - began, 1)
         scores = trainer.dev_scores()
-        if (score := list(scores.values())[-1]) >= best:
-            best = score
+        progress = replace(progress, epoch=epoch + 1)
+        if scores[measure] >= progress.best:
+            progress = replace(progress, best=scores[measure])
             checkpoint.save_model(task, trainer.model)
         tensors = {f"weights/{k}": v for k, v in network.state_dict().items()}
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
-        checkpoint.save(task, "latest", tensors, {"epoch": epoch + 1, "best": best})
-        print(*(f"{k} {v}" for k, v in (report | scores).items()), sep="  ", file=sys.stderr)
+        checkpoint.save(task, "latest", tensors, asdict(progress))
+        _say("  ".join(f"{k} {v}" for k, v in (report | scores).items()))
         with (checkpoint.folder / "log.jsonl").open("a") as log:
             print(json.dumps(report | scores), file=log)
 
@@ -122,10 +166,10 @@ def _optimizer(network: torch.nn.Module, recipe: StageSettings) -> torch.optim.O
 
 def _resume(
     checkpoint: Checkpoint, task: str, network: torch.nn.Module, optimizer: torch.optim.Optimizer
-) -> tuple[int, float]:
-    """Load the latest state, if any. Returns the epochs done and the best score so far."""
+) -> Progress:
+    """Load the latest state, if any."""
     if not (latest := checkpoint.load(task, "latest")):
-        return 0, -1.0
+        return Progress()
     tensors, facts = latest
     network.load_state_dict(section(tensors, "weights"))
     state: dict[int, dict[str, torch.Tensor]] = {}
@@ -133,4 +177,4 @@ def _resume(
         index, name = key.split("/")
         state.setdefault(int(index), {})[name] = value
     optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
-    return facts["epoch"], facts["best"]
+    return Progress(**facts)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.stages import Stage
 from jiexi.document.tagsets import OUTSIDE
+from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.classifier import RelationClassifier
 from jiexi.text.files import read_lines
@@ -13,22 +14,44 @@ from jiexi_training.scoring import metrics
 from jiexi_training.scoring.relations import label_table, summarise
 
 
+class Scores(dict[str, float]):
+    """Scores by measure. For relations, `by_label` has the counts right, found and expected."""
+
+    by_label: dict[str, tuple[int, int, int]] | None = None
+
+
 def score_corpus(
-    stages: Mapping[str, Stage], data: Data, name: str, *, gold_words: bool = False
-) -> dict[str, float]:
+    stages: Mapping[str, Stage],
+    data: Data,
+    name: str,
+    *,
+    gold_words: bool = False,
+    model: str = "the model",
+) -> Scores:
+    corpus = data.corpus(name)
+    has_words = "relate" not in stages and "words" in data.annotations(name)
+    if not has_words and (gold_words or corpus.joined or corpus.known_words):
+        raise InputError("--joined, --gold-words and --known-words are not for names or relations")
     if "relate" in stages:
-        return summarise(relation_table(stages["relate"], data, name))
-    corpus, gold = data.corpus(name), data.examples(name)
-    finders = [s for s in stages.values() if OUTSIDE in s.config.tags]
-    if any(OUTSIDE in (example.tags or []) for example in gold):
+        table = relation_table(stages["relate"], data, name)
+        scores = Scores(summarise(table))
+        scores.by_label = table
+        return scores
+    gold = data.examples(name)
+    if not has_words:
         # A names stage is scored alone, so it can stand in for the segmenter, or be one.
-        stages = dict.fromkeys(["cut", "entities"], finders[-1]) if finders else stages
-        return metrics.score_names(Pipeline("the model", stages), gold)
-    nlp = Pipeline("the model", stages)
+        finder = stages.get("entities") or stages.get("cut")
+        if finder and OUTSIDE in finder.config.tags:
+            stages = dict.fromkeys(["cut", "entities"], finder)
+        return Scores(metrics.score_names(Pipeline(model, stages), gold))
     known = None
     if corpus.known_words:
-        known = {w for line in read_lines(data.paths(corpus.known_words)[0]) for w in line.split()}
-    return metrics.score(nlp, gold, known_words=known, joined=corpus.joined, gold_words=gold_words)
+        lines = read_lines(data.paths(corpus.known_words)[0], corpus.encoding)
+        known = {word for line in lines for word in line.split()}
+    nlp = Pipeline(model, stages)
+    return Scores(
+        metrics.score(nlp, gold, known_words=known, joined=corpus.joined, gold_words=gold_words)
+    )
 
 
 def relation_table(stage: Stage, data: Data, name: str) -> dict[str, tuple[int, int, int]]:

@@ -1,18 +1,19 @@
 """Score a pipeline against gold examples, as the SIGHAN and CoNLL 2018 scorers do.
 
-Words are compared as spans of the text without its whitespace. Scores are percentages.
+Words are compared as spans of the text without its whitespace. Scores are percentages,
+but for `crossing`, which counts errors per 1,000 gold words.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from jiexi.document.doc import Doc
 from jiexi.document.tagsets import OUTSIDE, upos_of
 from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
-from jiexi_training.corpora.readers import Example
-
-HEADLINES = ("word_f1", "tag_f1", "uas", "las", "name_f1", "micro_f1", "macro_f1")
+from jiexi_training.corpora.examples import Example
 
 Span = tuple[int, int]
 
@@ -61,6 +62,7 @@ def score(
         "precision": percent(len(common), len(found)),
         "recall": percent(len(common), len(expected)),
         "word_f1": f1(len(common)),
+        "crossing": _crossing(expected, found),
     }
     if known_words is not None:
         unknown = [span for span, word in expected.items() if word.text not in known_words]
@@ -77,6 +79,23 @@ def word_f1(gold: Iterable[Example], found: Iterable[Example]) -> float:
     """For words that come from elsewhere than a pipeline."""
     expected, spans = _by_span(gold).keys(), _by_span(found).keys()
     return percent(2 * len(expected & spans), len(expected) + len(spans))
+
+
+def crossing(gold: Iterable[Example], found: Iterable[Example]) -> float:
+    """Crossing errors per 1,000 gold words, for words that come from elsewhere than a pipeline."""
+    return _crossing(_by_span(gold), _by_span(found))
+
+
+def _crossing(expected: Collection[Span], found: Collection[Span]) -> float:
+    """A word crosses if it has a gold boundary inside, and one of its ends is not a gold boundary.
+
+    A word that only joins gold words, or only splits one, does not: standards differ in that.
+    """
+    boundaries = np.unique(list(expected))  # [n_boundaries]
+    edges = np.array(list(found), np.int64).reshape(-1, 2)  # [n_found, 2]
+    n_inside = boundaries.searchsorted(edges[:, 1]) - boundaries.searchsorted(edges[:, 0], "right")
+    n_crossing = ((n_inside > 0) & ~np.isin(edges, boundaries).all(axis=1)).sum()
+    return percent(10 * int(n_crossing), len(expected))
 
 
 def running_text(examples: Iterable[Example]) -> str:

@@ -11,8 +11,8 @@ from jiexi.bundle.stages import StageConfig
 from jiexi.errors import InputError
 from jiexi_training.corpora.data import Data
 from jiexi_training.features.vocabulary import FeatureDropout
-from jiexi_training.scoring import metrics
 from jiexi_training.scoring.evaluation import score_corpus
+from jiexi_training.scoring.tasks import HEADLINES
 from jiexi_training.systems.model import Model
 from jiexi_training.systems.settings import NetworkSettings, StageSettings, checked
 
@@ -86,11 +86,11 @@ class Trainer:
         return len(item.text)
 
     def dev_scores(self) -> dict[str, float]:
-        """Scores through the runtime's own code. The last one selects the best epoch."""
+        """Scores through the runtime's own code. The task's measure picks the best epoch."""
         job = self.job
         stages = {task: m.stage() for task, m in {**job.earlier, job.task: self.model}.items()}
         scores = score_corpus(stages, job.data, str(job.recipe.dev))
-        return {key: value for key, value in scores.items() if key in metrics.HEADLINES}
+        return {key: value for key, value in scores.items() if key in HEADLINES}
 
     def batches(self, rng: np.random.Generator) -> list[Minibatch]:
         """One epoch: each source's share, in batches of one head."""

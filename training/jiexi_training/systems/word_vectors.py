@@ -5,7 +5,7 @@ import torch
 
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 from jiexi_training.features.encoder import Encoder
 from jiexi_training.features.encoder_cache import FeatureCache
 from jiexi_training.features.layout import Layout

@@ -14,7 +14,7 @@ from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS
 from jiexi.pipeline.analyser import Analyser, word_vectors
 from jiexi.text.batch import batch_slices
 from jiexi.text.dictionary import Dictionary
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys

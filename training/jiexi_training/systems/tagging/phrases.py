@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 
 _SHORTEST = 3  # characters
 _CONTEXT = 3  # words on either side

@@ -4,7 +4,7 @@ import numpy as np
 
 from jiexi.features.hashing import Hasher
 from jiexi.features.lexicon import WORD_LENGTHS
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys

@@ -10,7 +10,7 @@ from jiexi.features.hashing import WORD_TEMPLATES
 from jiexi.features.vocabulary import Vocabulary, spread
 from jiexi.tagging.window import margin_for
 from jiexi.text.batch import code_points
-from jiexi_training.corpora.readers import Example
+from jiexi_training.corpora.examples import Example
 from jiexi_training.features import unlabelled
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
