@@ -66,8 +66,8 @@ class Analyser:
         batch = Batch(texts, segmenter.margin)
         gaps = constraints(batch.shapes)
         scores = segmenter.score(batch, gaps)
-        if matches := self.dictionary.find(batch.codes, gaps):
-            matches.constrain(gaps, scores.leanings)
+        if matches := self.dictionary.find(batch.codes, gaps, scores.leanings):
+            matches.constrain(gaps)
             if isinstance(scores, LatticeScores):  # an entry may hold the end of a sentence
                 scores.lanes = scores.lanes.joined(gaps)
         boundaries, tags = scores.decode(gaps)

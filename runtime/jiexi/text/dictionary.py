@@ -1,7 +1,7 @@
 """A user's words, kept up to date in a trie and looked up in a batch."""
 
 from codecs import utf_32_le_decode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +30,7 @@ class Dictionary:
     """
 
     def __init__(self, *, force: bool = False) -> None:
-        self.veto = None if force else _VETO
+        self.force = force
         self.tags: list[str] = []
         # The (from, to) code points that the model sees as one. Its analyser sets them.
         self.folds = np.zeros((0, 2), np.uint32)
@@ -71,19 +71,34 @@ class Dictionary:
                 raise KeyError(word)
             self._changed[folded] = ABSENT
 
-    def find(self, codes: np.ndarray, gaps: np.ndarray) -> Matches | None:
-        """The entries in `codes` that neither start nor end where `gaps` forbids a boundary."""
+    def find(
+        self,
+        codes: np.ndarray,
+        gaps: np.ndarray,
+        leanings: Callable[[int], np.ndarray] | None = None,
+    ) -> Matches | None:
+        """The entries in `codes` that neither start nor end where `gaps` forbids a boundary.
+
+        `leanings(n)` gives the model's log-odds of a boundary before each character. An entry that
+        they veto takes no part in the choice of winners, and so blocks no rival.
+        """
         if not self._values:
             return None
         trie, codes = self._current_trie(), self._fold_table.take(codes)
         if not len(candidates := trie.candidates(codes)):
             return None
-        breakable, found = gaps > _NEVER, []
+        if leanings is None or self.force:
+            allowed = gaps > _NEVER
+        else:
+            allowed = leanings(len(gaps)) + gaps > _VETO
+        # Splitting one word may make another of a span that the model vetoed, so keep those then.
+        splits, found = self._splits, []
+        breakable = gaps > _NEVER if splits else allowed
         candidates = candidates.compress(breakable.take(candidates))
         for length, starts, nodes in trie.find(codes, candidates):
             if len(whole := breakable[length:].take(starts).nonzero()[0]):
                 found.append((length, starts.take(whole), trie.values.take(nodes.take(whole))))
-        return Matches(found[::-1], self.veto, self._splits) if found else None
+        return Matches(found[::-1], allowed if splits else None) if found else None
 
     def overrule(
         self, codes: np.ndarray, starts: np.ndarray, length: int, are_words: np.ndarray

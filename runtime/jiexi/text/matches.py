@@ -1,6 +1,6 @@
 """Choose among the dictionary entries found in a batch, and make the winners constraints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -16,29 +16,24 @@ Occurrences = list[tuple[int, np.ndarray, np.ndarray]]  # a length, its starts, 
 class Matches:
     """The entries that occur in a batch, the longest first."""
 
-    __slots__ = ("_occurrences", "_splits", "_veto", "_winners", "to_split")
+    __slots__ = ("_allowed", "_occurrences", "_winners", "to_split")
 
-    def __init__(self, occurrences: Occurrences, veto: np.ndarray | None, splits: bool) -> None:
-        self._occurrences, self._veto, self._splits = occurrences, veto, splits
+    def __init__(self, occurrences: Occurrences, allowed: np.ndarray | None) -> None:
+        """`allowed` says where a winner may start or end. If None, every occurrence may win."""
+        self._occurrences, self._allowed = occurrences, allowed
         self._winners: list[tuple[int, np.ndarray]] = []  # a length and its starts
         self.to_split: np.ndarray | None = None  # [2, n] spans of entries with frequency 0
 
-    def constrain(self, gaps: np.ndarray, leanings: Callable[[int], np.ndarray]) -> None:
-        """Write the entries that win into the constraints `gaps`.
-
-        `leanings(n)` gives the model's log-odds of a boundary before each character. An entry that
-        they veto is dropped first, so that it blocks no rival. Of the others, the longest wins,
-        and then the leftmost.
-        """
-        allowed = None if self._veto is None else leanings(len(gaps)) + gaps > self._veto
+    def constrain(self, gaps: np.ndarray) -> None:
+        """Write the winners into the constraints `gaps`: the longest first, then the leftmost."""
+        allowed = self._allowed
         taken = None  # [n]: the characters of the entries that have won
         to_split = []
         for length, starts, values in self._occurrences:
-            if self._splits and (split := values == SPLIT).any():
-                to_split.append((length, starts[split]))
-                starts = starts[~split]
             if allowed is not None:
-                starts = starts.compress(allowed.take(starts) & allowed[length:].take(starts))
+                if (split := values == SPLIT).any():
+                    to_split.append((length, starts[split]))
+                starts = starts[~split & allowed.take(starts) & allowed[length:].take(starts)]
             if taken is not None:  # a winner is longer, so it cannot overlap but at an end
                 starts = starts.compress(~(taken.take(starts) | taken[length - 1 :].take(starts)))
             if not len(starts := _leftmost(starts, length)):

@@ -1,7 +1,7 @@
 """Boundaries that no model may overrule, as constraints on the lattice.
 
-A constraint is a score for a boundary in the gap before a character: FORCED, FORBIDDEN, zero
-where the model is free, or anything between to lean on it.
+A constraint is a score for a boundary in the gap before a character: FORCED, FORBIDDEN, or zero
+where the model is free.
 """
 
 import re

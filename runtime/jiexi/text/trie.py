@@ -44,12 +44,14 @@ class Trie:
         self._slots = np.full(1 << bits, _EMPTY)
         self._filter = np.zeros(1 << _FILTER_BITS, bool) if n_chars < _DENSE else None
         self._prefix_lengths: list[int] = []
+        self._lengths: frozenset[int] = frozenset()  # of all the words that it has held
 
     def set(self, words: Sequence[str], values: Sequence[int]) -> None:
         """Give distinct words their values; 0 removes a word."""
         codes = code_points("".join(words))
         self.room -= len(codes)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
+        self._lengths = self._lengths.union(lengths.tolist())
         ends = lengths.cumsum()
         places, pending = ends - lengths, np.array(values, np.int32)
         if self._filter is not None:
@@ -86,7 +88,9 @@ class Trie:
         while len(starts):
             nodes, differences = self._follow((nodes << _CODE_BITS) + codes[length:].take(starts))
             length += 1
-            if len(hits := (differences & _KEY_OR_NOT_WORD == _ZERO).nonzero()[0]):
+            if length in self._lengths and len(
+                hits := (differences & _KEY_OR_NOT_WORD == _ZERO).nonzero()[0]
+            ):
                 yield length, starts.take(hits), nodes.take(hits)
             alive = (differences & _KEY_OR_LEAF == _ZERO).nonzero()[0]
             starts, nodes = starts.take(alive), nodes.take(alive)
@@ -120,6 +124,8 @@ class Trie:
         slots = self._home(keys)
         stored = self._slots.take(slots)
         differences = stored ^ keys
+        if self._filter is not None and not np.count_nonzero(differences & _KEY):
+            return slots, differences  # as is usual for a short text, after the filter
         waiting = _is_another(stored, differences).nonzero()[0]
         while len(waiting):
             slots[waiting] = moved = (slots.take(waiting) + _ONE) & self._last

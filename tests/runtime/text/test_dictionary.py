@@ -44,8 +44,13 @@ def test_an_entry_wins_unless_it_cuts_through_a_sure_word(model):
     assert set(entries) <= set(jiexi.load(model, user_dict=entries, force_dict=True).cut(text))
 
 
-def test_a_vetoed_entry_blocks_no_rival():
-    nlp = jiexi.load(user_dict=["们喜欢音乐", "喜欢音乐"])
+def test_a_part_of_a_split_word_is_split_again():
+    assert jiexi.load(user_dict=["图书馆 0", "图书 0"]).cut("图书馆") == ["图", "书", "馆"]
+
+
+@pytest.mark.parametrize("others", [[], ["图书馆 0"]])
+def test_a_vetoed_entry_blocks_no_rival(others):
+    nlp = jiexi.load(user_dict=["们喜欢音乐", "喜欢音乐", *others])
     assert nlp.cut("我们喜欢音乐") == ["我们", "喜欢音乐"]
     words = nlp._analyser.segment(["我们喜欢音乐"])
     assert (words.matches.won() - words.batch.offsets[0]).tolist() == [[2], [6]]
