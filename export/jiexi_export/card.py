@@ -6,6 +6,7 @@ _MEASURES = {
     "precision": "precision",
     "recall": "recall",
     "word_f1": "word F1",
+    "crossing": "crossing errors per 1,000 words",
     "oov_recall": "OOV recall",
     "tag_f1": "word+tag F1",
     "uas": "UAS",
