@@ -1,6 +1,7 @@
 """Train and score jiexi's models. `train` needs PyTorch, and `evaluate` does not."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -80,6 +81,7 @@ def train(
             model, folders, folder.resolve().name, overrides, format=format, encoding=encoding
         )
     before, n_threads = resuming.saved_progress(folder), torch.get_num_threads()
+    flushed = sys.float_info.min / 2 == 0  # training flushes such floats; PyTorch has no getter
     torch.set_num_threads(threads or usable_cpus())
     try:
         loop.train(plan, folders, folder, device=device)
@@ -90,6 +92,7 @@ def train(
         raise InputError(f"{error.args[0]}. {advice}") from None
     finally:
         torch.set_num_threads(n_threads)
+        torch.set_flush_denormal(flushed)
     after = resuming.saved_progress(folder)
     return Run(folder, after, was_finished=bool(before) and after == before)
 
