@@ -13,6 +13,7 @@ from jiexi.cli.stream import hardware_options, load_dictionaries, stream
 from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations import examples
+from jiexi.relations.candidates import is_chinese
 from jiexi.relations.classifier import Relation, RelationClassifier
 
 _JSON_START = re.compile(r'\s*\{\s*["}]')
@@ -74,6 +75,8 @@ class _Renderer:
         classified = self.rel.classify_batch(pairs.values())
         found = {index: [relation] for index, relation in zip(pairs, classified, strict=True)}
         if self.nlp:
+            # A line in another language has no relations, and must not end the run.
+            plain = {i: text for i, text in plain.items() if is_chinese(text) is not False}
             docs = self.nlp.pipe(plain.values(), tasks=["entities"] + ["tag"] * self.args.nouns)
             for index, doc in zip(plain, docs, strict=True):
                 found[index] = self.rel.extract(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,15 @@ from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import RelationStage, Stage
 from jiexi.document.doc import Doc
+from jiexi.features.hashing import Hasher
 from jiexi.pipeline.pipeline import Pipeline
-from jiexi.relations.candidates import candidate_pairs, candidate_spans
+from jiexi.relations.candidates import candidate_pairs, candidate_spans, check_suits
 from jiexi.relations.examples import Pair, Span, checked, reverse_label
 from jiexi.relations.features import Cutter, Featurizer
-from jiexi.text.batch import batch_slices
+from jiexi.text.batch import batch_slices, code_points
 
 _BATCH_CHARS = 4096
+_BATCH_PAIRS = 1024  # `extract` holds no more than these at once
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,14 @@ class RelationClassifier:
             raise TypeError(f"expected a Doc, as nlp(text) gives, not {type(doc).__name__}")
         if not 0 <= threshold <= 1:
             raise ValueError(f"threshold must be between 0 and 1, not {threshold}")
-        placed = list(candidate_pairs(doc, candidate_spans(doc, spans, nouns)))
+        check_suits(doc, self.name, chinese=self._chinese, given=spans is not None, nouns=nouns)
+        candidates, found = candidate_pairs(doc, candidate_spans(doc, spans, nouns)), []
+        while placed := list(islice(candidates, _BATCH_PAIRS)):
+            found += self._related(placed, threshold)
+        return found
+
+    def _related(self, placed: list[tuple[int, Pair]], threshold: float) -> list[Relation]:
+        """The related ones of pairs that each come with their offset in a document."""
         pairs = [pair for _, pair in placed]
         orders = [self._relations(pairs)]
         if not self._directed:
@@ -113,6 +123,14 @@ class RelationClassifier:
                     Relation(r.label, r.score, head, tail, r.head_text, r.tail_text, r.scores)
                 )
         return found
+
+    @cached_property
+    def _chinese(self) -> bool:
+        """Whether it has a Chinese segmenter, or else has learnt the commonest characters."""
+        if self.segmenter:
+            return True
+        keys = Hasher(self._stage.arrays["folds"]).ngram_keys(code_points("的是在了"), [1])
+        return bool(np.isin(keys, self._stage.arrays["chars"]).any())
 
     @cached_property
     def _featurizer(self) -> Featurizer:

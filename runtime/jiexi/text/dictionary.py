@@ -46,7 +46,8 @@ class Dictionary:
     def __getstate__(self) -> dict[str, Any]:
         with guard:
             state = {**vars(self), "_values": dict(self._values), "tags": list(self.tags)}
-        state.pop("_fold_table", None)
+        for table in ("_fold_table", "_low_fold_table"):
+            state.pop(table, None)
         return {**state, "folds": self.folds[:0], "_trie": None, "_changed": {}}
 
     def add(self, entries: Iterable[Entry]) -> None:
@@ -84,8 +85,8 @@ class Dictionary:
         """
         if not self._values:
             return None
-        trie, codes = self._current_trie(), self._fold_table.take(codes)
-        if not len(candidates := trie.candidates(codes)):
+        trie = self._current_trie()
+        if not len(candidates := trie.candidates(self._low_fold_table.take(codes))):
             return None
         if leanings is None or self.force:
             allowed = gaps > _NEVER
@@ -95,7 +96,7 @@ class Dictionary:
         splits, found = self._splits, []
         breakable = gaps > _NEVER if splits else allowed
         candidates = candidates.compress(breakable.take(candidates))
-        for length, starts, nodes in trie.find(codes, candidates):
+        for length, starts, nodes in trie.find(self._fold_table.take(codes), candidates):
             if len(whole := breakable[length:].take(starts).nonzero()[0]):
                 found.append((length, starts.take(whole), trie.values.take(nodes.take(whole))))
         return Matches(found[::-1], allowed if splits else None) if found else None
@@ -118,6 +119,11 @@ class Dictionary:
         table[self.folds[:, 0]] = self.folds[:, 1]
         table[_NEVER_FOLDED] = _NEVER_FOLDED
         return table
+
+    @cached_property
+    def _low_fold_table(self) -> np.ndarray:
+        """The low 16 bits, which are all that the trie's filter reads."""
+        return self._fold_table.astype("<u2")
 
     def _folded(self, words: list[str]) -> list[str]:
         codes = self._fold_table.take(code_points("\n".join(words)))

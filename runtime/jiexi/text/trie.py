@@ -137,7 +137,8 @@ class Trie:
 
 def _lanes(codes: np.ndarray) -> np.ndarray:
     """[n] int64: the low 16 bits of four characters from each on, read from overlapping bytes."""
-    return np.ndarray(len(codes), _LANES, codes.astype(_LANE).tobytes() + b"\0" * 6, 0, (2,))
+    low = codes if codes.itemsize == 2 else codes.astype(_LANE)
+    return np.ndarray(len(codes), _LANES, low.tobytes() + b"\0" * 6, 0, (2,))
 
 
 def _is_another(stored: np.ndarray, differences: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@ import pytest
 
 import jiexi
 from helpers import odd_texts
-from jiexi.relations.candidates import MAX_PAIRS, candidate_pairs
+from jiexi.relations.candidates import candidate_pairs
 from jiexi.relations.examples import from_markers
 
 FIRE = from_markers("The <e1>fire</e1> was caused by a faulty <e2>heater</e2>.")
@@ -69,7 +69,38 @@ def test_extract_gives_document_offsets_within_sentences(chinese, zh):
     assert [doc.text[slice(*relation.head)] for relation in with_nouns] == ["小鸟"]
 
 
-def test_the_work_for_a_sentence_is_bounded(zh):
-    pairs = list(candidate_pairs(zh("张三、" * 3000), [(i, i + 2) for i in range(0, 9000, 3)]))
-    assert len(pairs) == MAX_PAIRS
+def test_every_pair_within_the_distance_is_taken(zh):
+    spans = [(i, i + 2) for i in range(0, 900, 3)]
+    pairs = list(candidate_pairs(zh("张三、" * 300), spans))
+    assert [(shift + p.head[0], shift + p.tail[0]) for shift, p in pairs] == [
+        (a[0], b[0]) for a in spans for b in spans if a < b and b[1] - a[0] <= 150
+    ]
     assert max(len(pair.text) for _, pair in pairs) <= 350
+
+
+def test_extract_gives_the_same_in_several_batches(chinese, zh, monkeypatch):
+    doc = zh("小鸟落在树枝上，猫趴在屋顶上。")
+    whole = chinese.extract(doc, nouns=True, threshold=0)
+    monkeypatch.setattr("jiexi.relations.classifier._BATCH_PAIRS", 2)
+    assert len(whole) > 2
+    assert chinese.extract(doc, nouns=True, threshold=0) == whole
+
+
+def test_a_doc_that_cannot_suit_the_model_is_refused_with_the_reason(english, chinese, zh):
+    for rel, text, options, reason in [
+        (english, "小鸟落在树枝上。", {"nouns": True}, "does not read Chinese, and this Doc is in"),
+        (chinese, FIRE.text, {"nouns": True}, "this Doc is not in Chinese"),
+        (english, FIRE.text, {}, "names are found only in Chinese"),
+        (english, FIRE.text, {"nouns": True}, "every word for a foreign one"),
+    ]:
+        with pytest.raises(jiexi.ModelError, match=reason):
+            rel.extract(zh(text), **options)
+    (found,) = english.extract(zh(FIRE.text), spans=[FIRE.head, FIRE.tail])
+    assert found.label == "Cause-Effect(e2,e1)"
+    assert chinese.extract(zh("OK")) == chinese.extract(zh("")) == english.extract(zh("")) == []
+
+
+def test_an_english_line_does_not_end_a_chinese_run(run, tmp_path):
+    (tmp_path / "in").write_text(f"{FIRE.text}\n小鸟落在树枝上。\n", "utf-8")
+    status, output, _ = run("relate", "-m", "zh-relations", "--nouns", tmp_path / "in")
+    assert (status, output[:8]) == (0, "\nLocated")
