@@ -41,8 +41,9 @@ def _bert(data: Path) -> Iterator[list[object]]:
 
 
 def eager_relations(name: str) -> jiexi.RelationClassifier:
-    stage = restore(Bundle(name), "relate").stage()
-    return jiexi.RelationClassifier(name, stage, Hardware(threads=1))
+    bundle, hardware = Bundle(name), Hardware(threads=1)
+    stages = bundle.stages(hardware) | {"relate": restore(bundle, "relate").stage()}
+    return jiexi.RelationClassifier(name, stages, hardware)
 
 
 def _relations(name: str, data: Path) -> Iterator[list[object]]:

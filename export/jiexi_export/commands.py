@@ -16,6 +16,7 @@ def export(args: Namespace) -> None:
         encoder=args.encoder,
         with_encoder=not args.no_encoder,
         data=args.data,
+        max_drop=args.max_drop,
     )
     for name, scores in manifest.scores.items():
         print(name, *(f"{key} {value}" for key, value in scores.items()), sep="  ")

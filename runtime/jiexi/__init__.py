@@ -70,7 +70,7 @@ def load_relations(
     bundle, hardware = Bundle(model), Hardware.choose(threads, device, providers)
     if "relate" not in bundle.manifest.stages:
         raise ModelError(f"{model} gives no relations; use en-relations or zh-relations")
-    return RelationClassifier(str(model), bundle.stages(hardware)["relate"], hardware)
+    return RelationClassifier(str(model), bundle.stages(hardware), hardware)
 
 
 _default = cache(load)

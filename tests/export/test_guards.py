@@ -39,8 +39,9 @@ def test_a_large_drop_fails_the_export(lossy, tmp_path, options):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_drop_can_be_accepted(lossy, tmp_path):
-    export(OLD / "checkpoint", tmp_path, data=FIXTURES, max_drop=100)
+def test_a_drop_can_be_accepted(lossy, run, tmp_path):
+    options = "--data", FIXTURES, "--max-drop", 100
+    assert run("export", OLD / "checkpoint", "-o", tmp_path, *options)[0] == 0
     assert Bundle(tmp_path).manifest.scores["tiny.conllu"]["word_f1"] < 80
 
 

@@ -129,7 +129,8 @@ def _add_model_commands(commands: Any) -> None:
     add("--tasks", type=lambda text: text.split(","), metavar="cut,tag", help="keep only these")
     add("--encoder", metavar="DIR", help="take the pretrained encoder from this folder")
     add("--no-encoder", action="store_true", help="leave the frozen encoder out")
-    add("--data", action="append", default=[], type=Path, metavar="DIR", help="if it has moved")
+    add("--data", action="append", default=[], type=Path, metavar="DIR", help="corpora to score on")
+    add("--max-drop", type=float, metavar="POINTS", help="the most that quantization may cost")
 
     parser = _command(commands, "label", "make training data")
     add = parser.add_argument

@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import os
 import re
 from argparse import Namespace
 from typing import Any
 
 import jiexi
+from jiexi.bundle.loading import shipped_models
 from jiexi.cli.analyse import extend_record
 from jiexi.cli.inputs import Chunk, input_format
 from jiexi.cli.stream import hardware_options, load_dictionaries, stream
@@ -29,7 +31,7 @@ def run(args: Namespace) -> None:
         raise InputError("--threshold must be between 0 and 1")
     rel = jiexi.load_relations(args.model, **hardware_options(args))
     options = {"force_dict": args.force_dict, **hardware_options(args)}
-    nlp = jiexi.load(rel.segmenter, **options) if rel.segmenter else None
+    nlp = jiexi.load(_finder(rel.segmenter), **options) if rel.segmenter else None
     if nlp is None and (args.user_dict or args.force_dict or args.nouns):
         raise InputError(
             f"{args.model} only reads marked spans: --user-dict and --nouns do nothing"
@@ -37,6 +39,11 @@ def run(args: Namespace) -> None:
     if nlp:
         load_dictionaries(nlp, args)
     stream(args, _Renderer(rel, nlp, reads, args))
+
+
+def _finder(segmenter: str) -> str:
+    """The model for names and nouns. A bundle may have left its segmenter's folder behind."""
+    return segmenter if segmenter in shipped_models() or os.path.isdir(segmenter) else "zh"
 
 
 @dataclasses.dataclass

@@ -1,6 +1,6 @@
 """A loaded relation model: the calls that users make."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -36,11 +36,19 @@ class Relation:
     scores: dict[str, float] = field(repr=False, hash=False)  # a probability for every label
 
 
-def cutter(model: str, hardware: Hardware) -> Cutter | None:
-    """What finds the words for a relation model: a segmenter's name, or nothing but the rules."""
-    if not model:
+def with_segmenter(stages: Mapping[str, Stage], hardware: Hardware) -> Mapping[str, Stage]:
+    """A relation model's stages. One of format 1 only names its segmenter, which is loaded."""
+    name = stages["relate"].config.segmenter
+    if "cut" in stages or not name:
+        return stages
+    return {"cut": Bundle(name).stages(hardware)["cut"], **stages}
+
+
+def cutter(stage: Stage | None) -> Cutter | None:
+    """What finds the words for every relation model. Without a cut stage, the rules alone do."""
+    if stage is None:
         return None
-    return partial(Pipeline(model, Bundle(model).stages(hardware)).columns, tasks=["cut"])
+    return partial(Pipeline("the segmenter", {"cut": stage}).columns, tasks=["cut"])
 
 
 def in_text_order(pair: Pair) -> Pair:
@@ -50,8 +58,10 @@ def in_text_order(pair: Pair) -> Pair:
 class RelationClassifier:
     """`jiexi.load_relations` makes it."""
 
-    def __init__(self, name: str, stage: Stage[RelationStage], hardware: Hardware) -> None:
+    def __init__(self, name: str, stages: Mapping[str, Stage], hardware: Hardware) -> None:
+        stage: Stage[RelationStage] = stages["relate"]
         self.name, self._stage, self._hardware = name, stage, hardware
+        self._stages = with_segmenter(stages, hardware)
         self.labels: tuple[str, ...] = stage.config.labels
         self.null_label: str | None = stage.config.null_label  # "there is no relation"
         # With labels that say a direction, the network always gets the spans in text order.
@@ -59,14 +69,14 @@ class RelationClassifier:
         self._reversed = [self.labels.index(reverse_label(label)) for label in self.labels]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RelationClassifier, (self.name, self._stage, self._hardware)
+        return RelationClassifier, (self.name, self._stages, self._hardware)
 
     def __repr__(self) -> str:
         return f"<RelationClassifier {self.name}: {len(self.labels)} labels>"
 
     @property
     def segmenter(self) -> str:
-        """The model that cuts this one's words; empty if spaces and punctuation do."""
+        """The model that this one's segmenter came from; empty if spaces and punctuation cut."""
         return self._stage.config.segmenter
 
     def classify(self, text: str, head: Span, tail: Span) -> Relation:
@@ -134,7 +144,7 @@ class RelationClassifier:
 
     @cached_property
     def _featurizer(self) -> Featurizer:
-        return Featurizer(dict(self._stage.arrays), cutter(self.segmenter, self._hardware))
+        return Featurizer(dict(self._stage.arrays), cutter(self._stages.get("cut")))
 
     def _relations(self, pairs: Sequence[Pair]) -> list[Relation]:
         scores = self._probabilities(pairs)

@@ -46,6 +46,8 @@ def fine_tuning_recipe(
         if task in taught:
             plan[task] |= {"train": ["train"], "dev": "dev"}
             plan[task] |= SYSTEMS[config.kind].settings.fine_tuning(config)
+    if "relate" in plan:
+        plan.pop("cut", None)  # make_recipe puts it back, unless --set names another segmenter
     table = {"name": name, "description": f"{Path(model).name}, fine-tuned.", "stages": plan}
     return make_recipe({**table, "corpora": corpora, "score_on": ["dev"]}, "--init", overrides)
 

@@ -62,7 +62,8 @@ def train(
                 Job(task, stage, data, dict(models), init, device)
             )
             _fit(trainer, checkpoint, recipe.seed, digests[task])
-        elif task not in trained:
+        elif task not in trained and not (saved and checkpoint.load(task, "best")):
+            # Once training has begun, the copy stays the one that later stages learnt beside.
             checkpoint.save_model(task, restore(Bundle(str(stage.init)), task))
         models[task] = checkpoint.model(task)
         models[task].network.to(device)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SerializeAsAny
 
+from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import KINDS
 from jiexi.errors import InputError
 from jiexi.text.files import StrPath, read_lines
@@ -80,7 +81,19 @@ def make_recipe(table: dict[str, Any], name: str, overrides: Sequence[str] = ())
         raise InputError(f"{name}: {error}") from None
     used = [*parsed.training_corpora(), *parsed.score_on, *(s.dev for s in parsed.stages.values())]
     listed = {name: corpus for name, corpus in catalogue().items() if name in used}
-    return parsed.model_copy(update={"corpora": listed | parsed.corpora})
+    stages = _segmenter_stage(parsed.stages) | parsed.stages
+    return parsed.model_copy(update={"corpora": listed | parsed.corpora, "stages": stages})
+
+
+def _segmenter_stage(stages: dict[str, StageSettings]) -> dict[str, StageSettings]:
+    """A copy of the cut stage that a relation model names or inherits, to be saved with it."""
+    if not (relate := stages.get("relate")) or "cut" in stages:
+        return {}
+    source = relate.network.given().get("segmenter")
+    if source is None and relate.init:
+        old = Bundle(relate.init).manifest.stages
+        source = relate.init if "cut" in old else getattr(old.get("relate"), "segmenter", "")
+    return {"cut": _stage("cut", {"init": source})} if source else {}
 
 
 def _stage(task: str, table: Any) -> StageSettings:

@@ -35,7 +35,7 @@ make zh-mid
 jiexi label "$data"/raw-zh-*/*.xz \
     --chars 18000000 --student runs/zh-plain-bundle -m runs/zh-mid-bundle -o $labelled/raw.mid.conllu
 
-# The small models. zh comes first: zh-ud copies its names stage, and zh-relations reads its words.
+# The small models. zh comes first: zh-ud copies its names stage, and zh-relations its cut stage.
 for name in zh zh-tiny zh-ud zh-ud-open en-relations zh-relations; do
     ship $name
 done

@@ -33,7 +33,7 @@ def score_corpus(
     if not has_words and (gold_words or corpus.joined or corpus.known_words):
         raise InputError("--joined, --gold-words and --known-words are not for names or relations")
     if "relate" in stages:
-        table = relation_table(stages["relate"], data, name)
+        table = relation_table(stages, data, name)
         scores = Scores(summarise(table))
         scores.by_label = table
         return scores
@@ -54,9 +54,11 @@ def score_corpus(
     )
 
 
-def relation_table(stage: Stage, data: Data, name: str) -> dict[str, tuple[int, int, int]]:
+def relation_table(
+    stages: Mapping[str, Stage], data: Data, name: str
+) -> dict[str, tuple[int, int, int]]:
     rel, gold = (
-        RelationClassifier("the model", stage, Hardware(threads=1)),
+        RelationClassifier("the model", stages, Hardware(threads=1)),
         data.relations(name),
     )
     found = rel.classify_batch(example.pair for example in gold)

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.stages import RelationStage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
@@ -42,8 +41,8 @@ class RelationTrainer(Trainer):
     def __init__(self, job: Job[RelationSettings]) -> None:
         super().__init__(job)
         self.settings = settings = job.network_settings(job.recipe.network)
-        if job.earlier or not (settings.words or settings.chars):
-            raise job.fail("a relations network is a recipe's one stage, and reads words or chars")
+        if job.earlier.keys() - {"cut"} or not (settings.words or settings.chars):
+            raise job.fail("a relations network follows no stage but cut, and reads words or chars")
         if any(source.head != "main" for source in job.recipe.train):
             raise job.fail("a relations network has one head, so its corpora cannot name another")
         corpora = [job.data.relations(source.corpus) for source in job.recipe.train]
@@ -53,7 +52,8 @@ class RelationTrainer(Trainer):
         labels = extended(old.labels if old and job.recipe.keeps_labels else (), seen)
         directed = any(relation_type(label) != label for label in labels)
         inherited = job.init.arrays if job.init else {"folds": script_folds()}
-        hasher, cut = Hasher(inherited["folds"]), cutter(settings.segmenter, Hardware(threads=1))
+        hasher = Hasher(inherited["folds"])
+        cut = cutter(job.earlier["cut"].stage() if job.earlier else None)
 
         batch, starts, ends = find_words([example.pair for example in examples], cut)
         word_keys = hasher.word_keys(batch.codes, starts, ends, ["word"])[:, 0]
