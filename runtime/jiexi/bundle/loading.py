@@ -11,7 +11,7 @@ import jiexi_models
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.holding import HeldFile, hold
 from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST, Manifest, NewerFormatError, TablePlace
-from jiexi.bundle.sessions import OnnxGraph
+from jiexi.bundle.sessions import IntegerGraph, OnnxGraph
 from jiexi.bundle.stages import EMBEDDINGS, BilstmStage, Stage
 from jiexi.errors import ModelError
 from jiexi.text.files import StrPath
@@ -22,10 +22,11 @@ _SHIPPED = Path(jiexi_models.__file__).parent
 class _SavedStage(Stage):
     """A stage from a folder, which pickles as the way to load it again."""
 
-    origin: tuple[StrPath, str, Hardware, str]
+    origin: tuple[StrPath, str, Hardware, Manifest]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_stage, self.origin
+        model, task, hardware, manifest = self.origin
+        return _load_stage, (model, task, hardware, manifest.fingerprint(task))
 
 
 def _load_stage(model: StrPath, task: str, hardware: Hardware, fingerprint: str) -> Stage:
@@ -102,10 +103,12 @@ class Bundle:
         for name, file in self._parts(task, "graphs").items():
             if name in config.cpu_graphs:
                 graphs[name] = OnnxGraph(file, Hardware(threads=1), tables)
-            elif name != "integer" or hardware.is_cpu:  # others would hand it back to the CPU
+            elif name != "integer":
                 graphs[name] = OnnxGraph(file, hardware, tables)
+            elif hardware.is_cpu:  # other providers would hand it back to the CPU
+                graphs[name] = IntegerGraph(file, hardware)
         stage = _SavedStage(config, arrays, graphs, self.texts(task), 1 if hardware.is_cpu else 16)
-        stage.origin = self._address, task, hardware, self.manifest.fingerprint(task)
+        stage.origin = self._address, task, hardware, self.manifest
         return stage
 
     def _parts(self, task: str, role: str) -> dict[str, HeldFile]:

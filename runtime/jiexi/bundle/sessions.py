@@ -13,12 +13,16 @@ from jiexi.forking import guard, process
 
 Graph = Callable[..., Sequence[np.ndarray]]  # arrays in, in the graph's order; arrays out
 
+_SHORT_BYTES = 2048  # this bounds how many shapes get buffers of their own, and their size
+
 
 class OnnxGraph:
     """A graph whose session is made on first use, once in each process.
 
     An input that is named after one of `tables` is given that table on every call.
     """
+
+    _uses_arena = True
 
     def __init__(
         self, file: HeldFile, hardware: Hardware, tables: Mapping[str, np.ndarray] | None = None
@@ -70,8 +74,7 @@ class OnnxGraph:
         options.intra_op_num_threads = self._hardware.threads or usable_cpus()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # patterns pile up as shapes vary
-        # An integer graph's buffers are small enough for malloc, which is quicker.
-        options.enable_cpu_mem_arena = not self._file.path.stem.endswith(".integer")
+        options.enable_cpu_mem_arena = self._uses_arena
         options.log_severity_level = 3
         return onnxruntime.InferenceSession(
             graph, options, providers=list(self._hardware.providers)
@@ -86,3 +89,37 @@ class OnnxGraph:
         """After a fork, destroying the session would wait for threads that no longer exist."""
         if self._session is not None and self._pid != getpid():
             keep(reference(self._session))
+
+
+class IntegerGraph(OnnxGraph):
+    """A graph for CPUs, with one input and one output whose shape follows from the input's.
+
+    Checking and converting the arrays is most of a short call. So each short shape gets buffers
+    that are bound to the session once, and a call only copies in and out.
+    """
+
+    _uses_arena = False  # its buffers are small enough for malloc, which is quicker
+
+    def __init__(self, file: HeldFile, hardware: Hardware) -> None:
+        super().__init__(file, hardware)
+        self._idle: dict[tuple[Any, ...], tuple[np.ndarray, np.ndarray, Any]] = {}
+
+    def __call__(self, *arrays: np.ndarray) -> Sequence[np.ndarray]:
+        (array,) = arrays
+        if array.nbytes > _SHORT_BYTES:
+            return super().__call__(array)
+        key = process.pid, array.shape  # a forked child has its own session
+        bound = self._idle.pop(key, None) or self._bind(array)  # no other thread has it now
+        given, scores, binding = bound
+        given[...] = array
+        self._session.run_with_iobinding(binding)
+        outputs = (scores.copy(),)
+        self._idle[key] = bound
+        return outputs
+
+    def _bind(self, array: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
+        given, scores = array.copy(), super().__call__(array)[0].copy()
+        binding, share = self._session.io_binding(), onnxruntime.OrtValue.ortvalue_from_numpy
+        binding.bind_ortvalue_input(self._inputs[0], share(given))
+        binding.bind_ortvalue_output(self._outputs[0], share(scores))
+        return given, scores, binding
