@@ -24,9 +24,12 @@ class _SavedStage(Stage):
 
     origin: tuple[StrPath, str, Hardware, Manifest]
 
+    def fingerprint(self) -> str:
+        _, task, _, manifest = self.origin
+        return manifest.fingerprint(task)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        model, task, hardware, manifest = self.origin
-        return _load_stage, (model, task, hardware, manifest.fingerprint(task))
+        return _load_stage, (*self.origin[:3], self.fingerprint())
 
 
 def _load_stage(model: StrPath, task: str, hardware: Hardware, fingerprint: str) -> Stage:

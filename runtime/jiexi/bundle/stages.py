@@ -210,6 +210,10 @@ class Stage(Generic[_Config]):
     texts: Mapping[str, str] = field(default_factory=dict)  # JSON, such as a tokenizer's
     call_size: int = 1  # how many times more work a graph call should get than on a CPU
 
+    def fingerprint(self) -> str:
+        """A digest of its settings and files. It is empty unless the stage came from a bundle."""
+        return ""
+
 
 def _check_known(key: str, values: tuple[str, ...], known: tuple[str, ...]) -> None:
     if unknown := set(values) - set(known):

@@ -1,8 +1,8 @@
-"""`jiexi cut`, `tag` and `parse`."""
+"""`jiexi cut`, `tag`, `parse` and `terms`."""
 
 import json
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,11 +31,18 @@ def run(args: Namespace) -> None:
         raise InputError("--into is for JSON Lines in and out")
     if reads == "conllu" and args.command == "cut":
         raise InputError("CoNLL-U is cut already: use tag or parse, or --input text")
+    if reads == "conllu" and args.command == "terms":
+        raise InputError("terms reads text or JSON Lines, not CoNLL-U")
     nlp = jiexi.load(args.model, force_dict=args.force_dict, **hardware_options(args))
     tasks = [args.command] + ["entities"] * args.entities
     for task in tasks + ["cut"] * (reads != "conllu"):
-        nlp.require(task)
+        nlp.require("cut" if task == "terms" else task)
     load_dictionaries(nlp, args)
+    if args.command == "terms" and args.id:
+        if args.files or args.output:
+            raise InputError("--id only prints the id: it takes no FILE and no -o")
+        print(nlp.terms_id)
+        return
     render = _Renderer(nlp, tasks, reads, writes, args.field or "text", args.into)
     stream(args, render, blocks=reads == "conllu", frame=_PAGE if writes == "html" else ("", ""))
 
@@ -60,13 +67,18 @@ class _Renderer:
             numbers = [chunk.serial + index for index, _ in records]
             return self._texts([text or "" for text in texts], numbers)
         lines = []
-        docs = self.nlp.pipe([text or "" for text in texts], tasks=self.tasks)
-        for (index, record), text, doc in zip(records, texts, docs, strict=True):
-            found = {
-                k: v if text is not None else None for k, v in doc.to_dict().items() if k != "text"
-            }
+        results = self._results([text or "" for text in texts])
+        for (index, record), text, result in zip(records, texts, results, strict=True):
+            found = {k: v if text is not None else None for k, v in result.items() if k != "text"}
             lines.append(extend_record(chunk, index, record, found, self.into))
         return "".join(lines)
+
+    def _results(self, texts: list[str]) -> Iterator[dict[str, Any]]:
+        """What JSON Lines output holds for each text."""
+        if self.tasks == ["terms"]:
+            found = zip(texts, self.nlp.terms_batch(texts), strict=True)
+            return ({"text": text, "terms": terms} for text, terms in found)
+        return map(Doc.to_dict, self.nlp.pipe(texts, tasks=self.tasks))
 
     def _text_of(self, chunk: Chunk, index: int, record: dict[str, Any]) -> str | None:
         if self.field not in record:
@@ -76,6 +88,10 @@ class _Renderer:
         return text
 
     def _texts(self, texts: list[str], numbers: Sequence[int]) -> str:
+        if self.writes == "jsonl":
+            return "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in self._results(texts))
+        if self.tasks == ["terms"]:
+            return "".join([" ".join(own) + "\n" for own in self.nlp.terms_batch(texts)])
         if self.writes == "text" and self.tasks == ["cut"]:
             return "\n".join([*self.nlp.cut_spaced(texts), ""])
         if self.writes == "text" and self.tasks == ["tag"]:

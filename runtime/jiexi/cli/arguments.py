@@ -60,6 +60,7 @@ def _add_text_commands(commands: Any) -> None:
         ("cut", "zh", ["text", "jsonl", "conllu"], "split text into words"),
         ("tag", "zh", ["text", "jsonl", "conllu"], "split text into words with parts of speech"),
         ("parse", "zh-ud", ["conllu", "jsonl", "text", "tree", "html"], "find dependency trees"),
+        ("terms", "zh", ["text", "jsonl"], "give the strings to put in a search index"),
         ("relate", "en-relations", ["text", "jsonl"], "classify or extract relations"),
     ]:
         parser = _command(commands, name, summary)
@@ -81,6 +82,9 @@ def _add_text_commands(commands: Any) -> None:
                 help="in unmarked lines, pair nouns as well as names",
             )
             add("--threshold", type=float, default=0.5, metavar="P", help="for unmarked lines")
+        elif name == "terms":
+            add("--id", action="store_true", help="only print the terms' id, to keep with an index")
+            parser.set_defaults(entities=False)
         else:
             add("--entities", action="store_true", help="add names to JSON Lines output")
         add("--jobs", type=_positive, default=1, metavar="N", help="worker processes")

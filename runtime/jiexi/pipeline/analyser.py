@@ -30,6 +30,7 @@ class Words:
     tags: np.ndarray | None = None  # [n_words], if they came with the words
     matches: Matches | None = None
     given: bool = False  # the caller's words, each text one sentence
+    fine: np.ndarray | None = None  # [n]: the fine boundaries, where they differ from `boundaries`
 
 
 class Analyser:

@@ -12,10 +12,11 @@ from jiexi.document.columns import Columns
 from jiexi.document.doc import Doc
 from jiexi.document.tagsets import COMMON_TAGS
 from jiexi.errors import ModelError
-from jiexi.pipeline import given, portions
+from jiexi.pipeline import given, indexing, portions
 from jiexi.pipeline.analyser import Analyser, Words
 from jiexi.pipeline.names import EntityFinder
 from jiexi.search.parts import Found, search
+from jiexi.search.terms import Indexer
 from jiexi.text.batch import batch_slices, totals
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import EntryReader, Source
@@ -86,7 +87,14 @@ class Pipeline:
         return self._many(texts, self._tagged_strings, "tag")
 
     def search(self, text: str) -> list[tuple[str, int, int]]:
-        """(word, start, end) for each word and, before it, the known shorter words inside it."""
+        """(word, start, end) for each word of a text and, before it, for each of its parts.
+
+        >>> jiexi.load().search("图书馆")
+        [('图书', 0, 2), ('图书馆', 0, 3)]
+        """
+        self.require("cut")
+        if type(text) is str and len(text) <= self._analyser.segmenter.batch_chars:
+            return self._with_parts(self._analyser.segment([text]), [0])[0]
         return self.search_batch([text])[0]
 
     def search_batch(self, texts: Iterable[str]) -> list[list[tuple[str, int, int]]]:
@@ -96,10 +104,31 @@ class Pipeline:
         results: list[Found] = []
         for words in parts.segment():
             shifts = parts.shifts[len(results) : len(results) + len(words.batch.texts)]
-            results += search(
-                words.batch, words.boundaries, self._analyser.lexicon, self._dictionary, shifts
-            )
+            results += self._with_parts(words, shifts)
         return parts.join(results)
+
+    def terms(self, text: str) -> list[str]:
+        """The strings to put in a search index, for a document or a query.
+
+        They are folded for script, width and case, and hold no whitespace or punctuation.
+
+        >>> jiexi.load().terms("圖書館！")
+        ['图', '图书', '书', '书馆', '馆']
+        """
+        self.require("cut")
+        portions.check_text(text)
+        return indexing.terms_of_one(text, self._analyser, self._indexer)
+
+    def terms_batch(self, texts: Iterable[str]) -> list[list[str]]:
+        """`terms` for many texts, much faster than one by one."""
+        self.require("cut")
+        return indexing.terms_of(portions.checked_list(texts), self._analyser, self._indexer)
+
+    @property
+    def terms_id(self) -> str:
+        """Changes when the terms of a text might. Store it beside an index, to compare later."""
+        self.require("cut")
+        return indexing.terms_id(self._stages["cut"], self._dictionary)
 
     def __call__(self, text: str, *, tasks: Collection[str] | None = None) -> Doc:
         """Everything the model can give, unless `tasks` asks for less."""
@@ -172,6 +201,10 @@ class Pipeline:
             raise ModelError(f"the model {self.name} gives no {gives}; use {model}{hint}")
 
     @cached_property
+    def _indexer(self) -> Indexer:
+        return Indexer(self._stages["cut"].arrays["folds"])
+
+    @cached_property
     def _entry_reader(self) -> EntryReader:
         return EntryReader((*COMMON_TAGS, *self.tagset))
 
@@ -199,6 +232,10 @@ class Pipeline:
 
     def _word_strings(self, words: Words) -> list[str]:
         return words.batch.strings(words.boundaries)
+
+    def _with_parts(self, words: Words, shifts: list[int]) -> list[Found]:
+        lexicon = self._analyser.lexicon
+        return search(words.batch, words.boundaries, words.fine, lexicon, self._dictionary, shifts)
 
     def _tagged_strings(self, words: Words) -> list[tuple[str, str]]:
         columns = self._analyser.annotate(words, ("tag",))

@@ -72,6 +72,11 @@ class Dictionary:
                 raise KeyError(word)
             self._changed[folded] = ABSENT
 
+    def boundary_effects(self) -> list[tuple[str, bool]]:
+        """Each folded entry, in order, and whether it forces a split."""
+        with guard:
+            return sorted((word, value == SPLIT) for word, value in self._values.items())
+
     def find(
         self,
         codes: np.ndarray,
