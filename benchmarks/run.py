@@ -5,7 +5,7 @@ import importlib
 import os
 from pathlib import Path
 
-SECTIONS = ["tagging", "parsing", "eager", "scale", "grid", "growth"]
+SECTIONS = ["tagging", "parsing", "eager", "scale", "grid", "growth", "retrieval"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
