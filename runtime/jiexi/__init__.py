@@ -10,7 +10,8 @@ from jiexi.document.doc import Doc, Entity
 from jiexi.document.tokens import Sentence, Token
 from jiexi.errors import InputError, JiexiError, ModelError
 from jiexi.pipeline.pipeline import Pipeline
-from jiexi.relations.classifier import Relation, RelationClassifier
+from jiexi.relations.classifier import RelationClassifier
+from jiexi.relations.relation import Relation
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import Source
 from jiexi.text.files import StrPath

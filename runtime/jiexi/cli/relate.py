@@ -2,21 +2,19 @@
 
 import dataclasses
 import json
-import os
 import re
 from argparse import Namespace
 from typing import Any
 
 import jiexi
-from jiexi.bundle.loading import shipped_models
 from jiexi.cli.analyse import extend_record
 from jiexi.cli.inputs import Chunk, input_format
 from jiexi.cli.stream import hardware_options, load_dictionaries, stream
 from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations import examples
-from jiexi.relations.candidates import is_chinese
-from jiexi.relations.classifier import Relation, RelationClassifier
+from jiexi.relations.classifier import RelationClassifier
+from jiexi.relations.relation import Relation
 
 _JSON_START = re.compile(r'\s*\{\s*["}]')
 
@@ -31,7 +29,7 @@ def run(args: Namespace) -> None:
         raise InputError("--threshold must be between 0 and 1")
     rel = jiexi.load_relations(args.model, **hardware_options(args))
     options = {"force_dict": args.force_dict, **hardware_options(args)}
-    nlp = jiexi.load(_finder(rel.segmenter), **options) if rel.segmenter else None
+    nlp = jiexi.load(rel.reader, **options) if rel.segmenter else None
     if nlp is None and (args.user_dict or args.force_dict or args.nouns):
         raise InputError(
             f"{args.model} only reads marked spans: --user-dict and --nouns do nothing"
@@ -39,11 +37,6 @@ def run(args: Namespace) -> None:
     if nlp:
         load_dictionaries(nlp, args)
     stream(args, _Renderer(rel, nlp, reads, args))
-
-
-def _finder(segmenter: str) -> str:
-    """The model for names and nouns. A bundle may have left its segmenter's folder behind."""
-    return segmenter if segmenter in shipped_models() or os.path.isdir(segmenter) else "zh"
 
 
 @dataclasses.dataclass
@@ -82,13 +75,9 @@ class _Renderer:
         classified = self.rel.classify_batch(pairs.values())
         found = {index: [relation] for index, relation in zip(pairs, classified, strict=True)}
         if self.nlp:
-            # A line in another language has no relations, and must not end the run.
-            plain = {i: text for i, text in plain.items() if is_chinese(text) is not False}
             docs = self.nlp.pipe(plain.values(), tasks=["entities"] + ["tag"] * self.args.nouns)
-            for index, doc in zip(plain, docs, strict=True):
-                found[index] = self.rel.extract(
-                    doc, nouns=self.args.nouns, threshold=self.args.threshold
-                )
+            options = {"nouns": self.args.nouns, "threshold": self.args.threshold}
+            found |= zip(plain, self.rel.extract_batch(docs, **options), strict=True)
         lines = []
         for index, line in enumerate(chunk.lines):
             relations = found.get(index, [])

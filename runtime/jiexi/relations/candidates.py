@@ -20,17 +20,21 @@ def is_chinese(text: str) -> bool | None:
     return n_han > 2 * len(text.split()) or None
 
 
+def check_language(text: str, model: str, *, chinese: bool) -> None:
+    """Raise ModelError if a text is clearly not in the model's language."""
+    if is_chinese(text) is (not chinese):
+        reads, other = ("reads", "en-relations") if chinese else ("does not read", "zh-relations")
+        raise ModelError(
+            f"{model} {reads} Chinese, and this text is {'not ' * chinese}in Chinese; "
+            f"use a model for its language, such as {other}"
+        )
+
+
 def check_suits(doc: Doc, model: str, *, chinese: bool, given: bool, nouns: bool) -> None:
     """Raise ModelError if the model could find nothing in a Doc like this one, and say why.
 
     `chinese` is the model's language, and `given` says whether the caller names the spans.
     """
-    if is_chinese(doc.text) is (not chinese):
-        reads, other = ("reads", "en-relations") if chinese else ("does not read", "zh-relations")
-        raise ModelError(
-            f"{model} {reads} Chinese, and this Doc is {'not ' * chinese}in Chinese; "
-            f"use a model for its language, such as {other}"
-        )
     if chinese or given or not len(doc):
         return
     if not nouns:

@@ -2,7 +2,7 @@ import pytest
 
 import jiexi
 from helpers import odd_texts
-from jiexi.relations.candidates import candidate_pairs
+from jiexi.relations.candidates import candidate_pairs, is_chinese
 from jiexi.relations.examples import from_markers
 
 FIRE = from_markers("The <e1>fire</e1> was caused by a faulty <e2>heater</e2>.")
@@ -81,15 +81,44 @@ def test_every_pair_within_the_distance_is_taken(zh):
 def test_extract_gives_the_same_in_several_batches(chinese, zh, monkeypatch):
     doc = zh("小鸟落在树枝上，猫趴在屋顶上。")
     whole = chinese.extract(doc, nouns=True, threshold=0)
-    monkeypatch.setattr("jiexi.relations.classifier._BATCH_PAIRS", 2)
+    monkeypatch.setattr("jiexi.relations.pairs._BATCH_PAIRS", 2)
     assert len(whole) > 2
     assert chinese.extract(doc, nouns=True, threshold=0) == whole
 
 
+def test_strings_docs_and_batches_give_the_same(chinese, zh):
+    texts = ["天黑了。小鸟落在树枝上。", "", "王小明住在上海的一条小河边。", *odd_texts(20)]
+    texts = [text for text in texts if is_chinese(text) is not False]
+    options = {"nouns": True, "threshold": 0}
+    expected = [chinese.extract(zh(text), **options) for text in texts]
+    assert expected[0]
+    assert [chinese.extract(text, **options) for text in texts] == expected
+    mixed = (zh(text) if index % 2 else text for index, text in enumerate(texts))
+    assert chinese.extract_batch(mixed, **options) == expected
+    assert chinese.extract_batch([FIRE.text, texts[0]], **options) == [[], expected[0]]
+    assert chinese.extract_batch([]) == []
+
+
+def test_a_string_takes_spans(english):
+    (found,) = english.extract(FIRE.text, spans=[FIRE.head, FIRE.tail])
+    assert found == english.classify(*FIRE)
+
+
+def test_a_batch_holds_strings_or_docs(chinese, zh):
+    for texts in ("小鸟", zh("小鸟"), ["小鸟", None]):
+        with pytest.raises(TypeError, match="expected"):
+            chinese.extract_batch(texts)
+
+
 def test_a_doc_that_cannot_suit_the_model_is_refused_with_the_reason(english, chinese, zh):
     for rel, text, options, reason in [
-        (english, "小鸟落在树枝上。", {"nouns": True}, "does not read Chinese, and this Doc is in"),
-        (chinese, FIRE.text, {"nouns": True}, "this Doc is not in Chinese"),
+        (
+            english,
+            "小鸟落在树枝上。",
+            {"nouns": True},
+            "not read Chinese, and this text is in",
+        ),
+        (chinese, FIRE.text, {"nouns": True}, "this text is not in Chinese"),
         (english, FIRE.text, {}, "names are found only in Chinese"),
         (english, FIRE.text, {"nouns": True}, "every word for a foreign one"),
     ]:

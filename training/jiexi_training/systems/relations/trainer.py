@@ -10,9 +10,9 @@ from torch import Tensor
 from jiexi.bundle.stages import RelationStage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
-from jiexi.relations.classifier import cutter, in_text_order
 from jiexi.relations.examples import relation_type, reverse_label
 from jiexi.relations.features import Featurizer, Sequences, find_words
+from jiexi.relations.pairs import cutter, in_text_order
 from jiexi_training.corpora.readers import Example
 from jiexi_training.corpora.relations import RelationExample
 from jiexi_training.features.folding import script_folds
