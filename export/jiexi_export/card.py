@@ -12,6 +12,7 @@ _MEASURES = {
     "uas": "UAS",
     "las": "LAS",
     "name_f1": "name F1",
+    "keyword_f1": "keyword F1 at 5",
     "macro_f1": "macro-F1",
     "micro_f1": "micro-F1",
 }

@@ -15,7 +15,7 @@ from jiexi_training.corpora.data import Data
 from jiexi_training.scoring.evaluation import score_corpus
 from jiexi_training.systems.model import Model
 
-_GUARDED = ("word_f1", "tag_f1", "uas", "las", "name_f1", "micro_f1")
+_GUARDED = ("word_f1", "tag_f1", "uas", "las", "name_f1", "keyword_f1", "micro_f1")
 _MAX_DROP = 1.0  # in points
 _CHANCE_SENTENCES = 3  # rounding turns a few close calls, which weigh more in a small corpus
 
@@ -55,7 +55,8 @@ def scored(
             in_torch = {task: model.stage() for task, model in in_floats.items()}
             float_scores[name] = score_corpus(in_torch, trial.data, name)
             read = trial.data.relations if "relate" in stages else trial.data.examples
-            usual = max(_MAX_DROP, 100 * _CHANCE_SENTENCES / len(read(name)))
+            items = trial.data.keywords(name) if "keyword_f1" in scores[name] else read(name)
+            usual = max(_MAX_DROP, 100 * _CHANCE_SENTENCES / len(items))
             limit = usual if max_drop is None else max_drop
             _check_drop(name, float_scores[name], scores[name], limit)
     return replace(manifest, scores=scores, float_scores=float_scores)

@@ -12,12 +12,14 @@ from jiexi.errors import InputError, JiexiError, ModelError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.classifier import RelationClassifier
 from jiexi.relations.relation import Relation
+from jiexi.search.keywords.stop_words import STOP_WORDS
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import Source
 from jiexi.text.files import StrPath
 
 __version__ = "0.1.0"
 __all__ = [
+    "STOP_WORDS",
     "Columns",
     "Doc",
     "Entity",
@@ -30,6 +32,7 @@ __all__ = [
     "Sentence",
     "Token",
     "cut",
+    "keywords",
     "load",
     "load_relations",
     "parse",
@@ -85,6 +88,15 @@ def cut(text: str) -> list[str]:
 def tag(text: str) -> list[tuple[str, str]]:
     """The words of a text with their People's Daily tags, by the `zh` model."""
     return _default("zh").tag(text)
+
+
+def keywords(text: str, *, top: int = 10) -> list[tuple[str, float]]:
+    """Up to `top` phrases that say what a text is about, each with its score, by the `zh` model.
+
+    >>> keywords("我们用卷积神经网络来做这件事。", top=1)[0][0]
+    '卷积神经网络'
+    """
+    return _default("zh").keywords(text, top=top)
 
 
 def parse(text: str) -> Doc:

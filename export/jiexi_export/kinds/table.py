@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jiexi.bundle.stages import BilstmStage, ParserStage, RelationStage, StageConfig, WindowStage
+from jiexi.bundle.stages import (
+    BilstmStage,
+    KeywordStage,
+    ParserStage,
+    RelationStage,
+    StageConfig,
+    WindowStage,
+)
 from jiexi_export.kinds import window
 from jiexi_training.systems.model import Model
 
@@ -27,4 +34,5 @@ EXPORTERS: dict[type[StageConfig], Exporter] = {
     BilstmStage: Exporter(),
     ParserStage: Exporter(),
     RelationStage: Exporter(),
+    KeywordStage: Exporter(),
 }

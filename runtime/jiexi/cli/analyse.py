@@ -1,4 +1,4 @@
-"""`jiexi cut`, `tag`, `parse` and `terms`."""
+"""`jiexi cut`, `tag`, `parse`, `terms` and `keywords`."""
 
 import json
 from argparse import Namespace
@@ -31,19 +31,21 @@ def run(args: Namespace) -> None:
         raise InputError("--into is for JSON Lines in and out")
     if reads == "conllu" and args.command == "cut":
         raise InputError("CoNLL-U is cut already: use tag or parse, or --input text")
-    if reads == "conllu" and args.command == "terms":
-        raise InputError("terms reads text or JSON Lines, not CoNLL-U")
+    if reads == "conllu" and args.command in ("terms", "keywords"):
+        raise InputError(f"{args.command} reads text or JSON Lines, not CoNLL-U")
     nlp = jiexi.load(args.model, force_dict=args.force_dict, **hardware_options(args))
     tasks = [args.command] + ["entities"] * args.entities
     for task in tasks + ["cut"] * (reads != "conllu"):
-        nlp.require("cut" if task == "terms" else task)
+        nlp.require("cut" if task in ("terms", "keywords") else task)
     load_dictionaries(nlp, args)
     if args.command == "terms" and args.id:
         if args.files or args.output:
             raise InputError("--id only prints the id: it takes no FILE and no -o")
         print(nlp.terms_id)
         return
-    render = _Renderer(nlp, tasks, reads, writes, args.field or "text", args.into)
+    render = _Renderer(
+        nlp, tasks, reads, writes, args.field or "text", args.into, vars(args).get("top", 0)
+    )
     stream(args, render, blocks=reads == "conllu", frame=_PAGE if writes == "html" else ("", ""))
 
 
@@ -55,6 +57,7 @@ class _Renderer:
     writes: str
     field: str
     into: str | None
+    top: int  # how many keywords
 
     def __call__(self, chunk: Chunk) -> str:
         if self.reads == "conllu":
@@ -78,6 +81,10 @@ class _Renderer:
         if self.tasks == ["terms"]:
             found = zip(texts, self.nlp.terms_batch(texts), strict=True)
             return ({"text": text, "terms": terms} for text, terms in found)
+        if self.tasks == ["keywords"]:
+            ranked = self.nlp.keywords_batch(texts, top=self.top)
+            listed = ([{"text": k, "score": round(s, 4)} for k, s in own] for own in ranked)
+            return ({"text": t, "keywords": own} for t, own in zip(texts, listed, strict=True))
         return map(Doc.to_dict, self.nlp.pipe(texts, tasks=self.tasks))
 
     def _text_of(self, chunk: Chunk, index: int, record: dict[str, Any]) -> str | None:
@@ -92,6 +99,9 @@ class _Renderer:
             return "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in self._results(texts))
         if self.tasks == ["terms"]:
             return "".join([" ".join(own) + "\n" for own in self.nlp.terms_batch(texts)])
+        if self.tasks == ["keywords"]:  # a keyword may hold a space
+            ranked = self.nlp.keywords_batch(texts, top=self.top)
+            return "".join(["\t".join([phrase for phrase, _ in own]) + "\n" for own in ranked])
         if self.writes == "text" and self.tasks == ["cut"]:
             return "\n".join([*self.nlp.cut_spaced(texts), ""])
         if self.writes == "text" and self.tasks == ["tag"]:

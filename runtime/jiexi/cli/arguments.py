@@ -61,6 +61,7 @@ def _add_text_commands(commands: Any) -> None:
         ("tag", "zh", ["text", "jsonl", "conllu"], "split text into words with parts of speech"),
         ("parse", "zh-ud", ["conllu", "jsonl", "text", "tree", "html"], "find dependency trees"),
         ("terms", "zh", ["text", "jsonl"], "give the strings to put in a search index"),
+        ("keywords", "zh", ["text", "jsonl"], "find what each line of text is about"),
         ("relate", "en-relations", ["text", "jsonl"], "classify or extract relations"),
     ]:
         parser = _command(commands, name, summary)
@@ -84,6 +85,9 @@ def _add_text_commands(commands: Any) -> None:
             add("--threshold", type=float, default=0.5, metavar="P", help="for unmarked lines")
         elif name == "terms":
             add("--id", action="store_true", help="only print the terms' id, to keep with an index")
+            parser.set_defaults(entities=False)
+        elif name == "keywords":
+            add("--top", type=_positive, default=10, metavar="N", help="for each text; default: 10")
             parser.set_defaults(entities=False)
         else:
             add("--entities", action="store_true", help="add names to JSON Lines output")

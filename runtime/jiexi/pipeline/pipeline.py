@@ -14,7 +14,10 @@ from jiexi.document.tagsets import COMMON_TAGS
 from jiexi.errors import ModelError
 from jiexi.pipeline import given, indexing, portions
 from jiexi.pipeline.analyser import Analyser, Words
+from jiexi.pipeline.keywords import KeywordFinder
 from jiexi.pipeline.names import EntityFinder
+from jiexi.search.keywords.frequencies import Frequencies
+from jiexi.search.keywords.stop_words import STOP_WORDS
 from jiexi.search.parts import Found, search
 from jiexi.search.terms import Indexer
 from jiexi.text.batch import batch_slices, totals
@@ -44,14 +47,22 @@ class Pipeline:
         self._analyser = Analyser(stages, self._dictionary)
         self._finder = EntityFinder(stages["entities"]) if "entities" in stages else None
         joint = "cut" in stages and stages["cut"].config.tags
+        self._frequencies: Frequencies | None = None  # those of `fit_keywords`
         self.tasks = tuple(t for t in _TASKS if t in stages or (t == "tag" and joint))
 
     def __getstate__(self) -> dict[str, Any]:
         """What it was made from. Sessions and tables are set up again on first use."""
-        return {"name": self.name, "stages": self._stages, "dictionary": self._dictionary}
+        return {
+            "name": self.name,
+            "stages": self._stages,
+            "dictionary": self._dictionary,
+            "frequencies": self._frequencies,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        frequencies = state.pop("frequencies", None)
         Pipeline.__init__(self, **state)
+        self._frequencies = frequencies
 
     def __repr__(self) -> str:
         return f"<Pipeline {self.name}: {', '.join(self.tasks)}>"
@@ -129,6 +140,40 @@ class Pipeline:
         """Changes when the terms of a text might. Store it beside an index, to compare later."""
         self.require("cut")
         return indexing.terms_id(self._stages["cut"], self._dictionary)
+
+    def keywords(
+        self, text: str, *, top: int = 10, stop_words: Iterable[str] = STOP_WORDS
+    ) -> list[tuple[str, float]]:
+        """Up to `top` phrases that say what a text is about, best first, with scores from 0 to 1.
+
+        None of them is or holds one of the `stop_words`. Raises ValueError if `top` is negative.
+
+        >>> import jiexi
+        >>> jiexi.load().keywords("我们用卷积神经网络来做这件事。", top=1)[0][0]
+        '卷积神经网络'
+        """
+        return self.keywords_batch([text], top=top, stop_words=stop_words)[0]
+
+    def keywords_batch(
+        self, texts: Iterable[str], *, top: int = 10, stop_words: Iterable[str] = STOP_WORDS
+    ) -> list[list[tuple[str, float]]]:
+        """`keywords` for many texts, much faster than one by one."""
+        find = self.keyword_finder.find
+        found = find(texts, top, stop_words=stop_words, frequencies=self._frequencies)
+        return [[keyword[:2] for keyword in own] for own in found]
+
+    def fit_keywords(self, texts: Iterable[str]) -> None:
+        """Judge from now on how common a phrase is by these texts, which are read once, lazily.
+
+        What most of them hold is then no keyword. Raises InputError if none has any words.
+        """
+        self._frequencies = self.keyword_finder.count(texts)
+
+    @cached_property
+    def keyword_finder(self) -> KeywordFinder:
+        """The steps behind `keywords`, which training and the jieba layer use too."""
+        self.require("cut")
+        return KeywordFinder(self._stages, self._analyser)
 
     def __call__(self, text: str, *, tasks: Collection[str] | None = None) -> Doc:
         """Everything the model can give, unless `tasks` asks for less."""

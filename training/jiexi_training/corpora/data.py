@@ -11,7 +11,7 @@ from typing import TypeVar
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
 from jiexi.text.files import read_line_batches, read_lines
-from jiexi_training.corpora import readers, relations
+from jiexi_training.corpora import keywords, readers, relations
 from jiexi_training.corpora.catalogue import Corpus
 from jiexi_training.corpora.examples import Example
 from jiexi_training.corpora.names import from_tags, name_examples
@@ -59,6 +59,9 @@ class Data:
             self._relations[name] = self._read(name, relations.read_with_layout)
         return self._relations[name]
 
+    def keywords(self, name: str) -> list[keywords.KeywordExample]:
+        return self._read(name, keywords.read_with_layout)
+
     def lines(self, name: str) -> list[str]:
         """Unlabelled text. A corpus that has a `format` gives its text without the labels."""
         corpus = self.corpus(name)
@@ -71,7 +74,9 @@ class Data:
         ]
 
     def annotations(self, name: str) -> list[str]:
-        """What every example of a corpus has: names, or words and maybe tags and trees."""
+        """What every example of a corpus has: keywords, names, or words, tags and trees."""
+        if self.corpus(name).format == keywords.FORMAT:
+            return ["keywords"]
         examples = self.examples(name)
         if examples[0].marks_names:
             return ["names"]
@@ -83,6 +88,8 @@ class Data:
         if relations:
             labels = Counter(example.label for example in self.relations(name))
             content = f"{labels.total():,} sentences with relations"
+        elif self.annotations(name) == ["keywords"]:
+            labels, content = Counter(), f"{len(self.keywords(name)):,} texts with keywords"
         else:
             examples, annotations = self.examples(name), self.annotations(name)
             labels = Counter(chain.from_iterable(example.tags or [] for example in examples))

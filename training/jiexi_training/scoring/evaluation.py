@@ -11,6 +11,7 @@ from jiexi.relations.classifier import RelationClassifier
 from jiexi.text.files import read_lines
 from jiexi_training.corpora.data import Data
 from jiexi_training.scoring import metrics
+from jiexi_training.scoring.keywords import score_keywords
 from jiexi_training.scoring.relations import label_table, summarise
 
 
@@ -37,6 +38,8 @@ def score_corpus(
         scores = Scores(summarise(table))
         scores.by_label = table
         return scores
+    if data.annotations(name) == ["keywords"]:
+        return Scores(score_keywords(Pipeline(model, stages), data.keywords(name)))
     gold = data.examples(name)
     if not has_words:
         # A names stage is scored alone, so it can stand in for the segmenter, or be one.

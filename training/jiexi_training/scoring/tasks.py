@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Task(NamedTuple):
-    learns_from: str  # what a corpus must have: words, tags, trees, names or relations
+    learns_from: str  # what a corpus must have: words, tags, trees, names, keywords or relations
     measures: tuple[str, ...]  # the first that a stage is scored on picks its best epoch
 
     def measure(self, scores: Mapping[str, float]) -> str:
@@ -18,6 +18,7 @@ TASKS = {
     "tag": Task("tags", ("tag_f1",)),
     "parse": Task("trees", ("las", "uas")),
     "entities": Task("names", ("name_f1",)),
+    "keywords": Task("keywords", ("keyword_f1",)),
     # Labels with a direction are scored as in SemEval; for others there is only micro_f1.
     "relate": Task("relations", ("macro_f1", "micro_f1")),
 }

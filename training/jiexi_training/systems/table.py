@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from jiexi_training.systems.bilstm.network import BilstmNetwork
 from jiexi_training.systems.bilstm.settings import BilstmSettings
 from jiexi_training.systems.bilstm.trainer import BilstmTrainer
+from jiexi_training.systems.keywords.network import KeywordNetwork
+from jiexi_training.systems.keywords.settings import KeywordSettings
+from jiexi_training.systems.keywords.trainer import KeywordTrainer
 from jiexi_training.systems.model import Network
 from jiexi_training.systems.parser.network import ParserNetwork
 from jiexi_training.systems.parser.settings import ParserSettings
@@ -31,4 +34,5 @@ SYSTEMS = {
     "bilstm": System(BilstmSettings, BilstmNetwork, BilstmTrainer),
     "parser": System(ParserSettings, ParserNetwork, ParserTrainer),
     "relations": System(RelationSettings, RelationNetwork, RelationTrainer),
+    "keywords": System(KeywordSettings, KeywordNetwork, KeywordTrainer),
 }

@@ -1,0 +1,1 @@
+"""A ranker of candidate keywords, with the document frequencies that it reads."""
