@@ -23,11 +23,12 @@ class RelationClassifier:
     def __init__(self, name: str, stages: Mapping[str, Stage], hardware: Hardware) -> None:
         self.name, self._hardware = name, hardware
         self._model = PairModel(name, stages, hardware)
+        self._stages = self._model.stages
         self.labels: tuple[str, ...] = self._model.labels
         self.null_label: str | None = self._model.null_label
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RelationClassifier, (self.name, self._model.stages, self._hardware)
+        return RelationClassifier, (self.name, self._stages, self._hardware)
 
     def __repr__(self) -> str:
         return f"<RelationClassifier {self.name}: {len(self.labels)} labels>"
