@@ -17,7 +17,10 @@ FIRST_ROW = 2  # a table's rows for an unknown key and for padding come before t
 SCALE = ".scale"  # a weight has its parameter's name, and this suffix names what multiplies it
 EMBEDDINGS = "embedding.weight"  # a window network's table
 
-WORD_TEMPLATES = ("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape")
+WORD_TEMPLATES = (
+    *("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape"),
+    *("suffix4", "case"),
+)
 # The 18 words that Chen and Manning's parser looks at. s is the stack and b the buffer. l1 is the
 # leftmost child, l2 the second leftmost and ll the leftmost child's leftmost child; likewise r.
 SLOTS = (
@@ -104,6 +107,7 @@ class WindowStage(StageConfig):
     n_embedded: int  # the rows after these have only statistics
     orders: tuple[int, ...] = ()
     templates: tuple[str, ...] = ()
+    language: Literal["zh", "en"] = "zh"  # whose rules a cut stage's words and sentences follow
 
     def __post_init__(self) -> None:
         if min(*self.reach, *self.orders) < 0:

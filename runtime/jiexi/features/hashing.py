@@ -21,6 +21,8 @@ _PARTS = {
     "suffix2": (_ALL, 2),
     "suffix3": (_ALL, 3),
     "shape": (1, _ALL),  # the first character's kind, and the length
+    "suffix4": (_ALL, 4),
+    "case": (1, _ALL),  # which of the first, second and last characters are capitals, and so on
 }
 
 _USUAL_BITS = 16  # of a batch's length
@@ -45,6 +47,9 @@ def _kind_hashes() -> np.ndarray:
 
 
 _KINDS = _kind_hashes()
+_CASES = np.zeros(256, np.uint32)  # by shape: 1 for A to Z, 2 for any other letter, 3 for a digit
+_CASES[list(shapes.LETTERS)], _CASES[ord("A") : ord("Z") + 1] = 2, 1
+_CASES[list(shapes.DIGITS)] = 3
 
 
 class Hasher:
@@ -93,6 +98,10 @@ class Hasher:
         if "shape" in templates:
             kinds = _KINDS.take(shapes.TABLE.take(codes.take(starts)))
             keys[templates.index("shape")] = kinds * np.minimum(ends - starts, 5)
+        if "case" in templates:
+            places = [starts, np.minimum(starts + 1, ends - 1), ends - 1]
+            first, second, last = _CASES.take(shapes.TABLE.take(codes.take(places)))
+            keys[templates.index("case")] = _mix(first << 4 | second << 2 | last)
         keys += salts
         return keys.T
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import ModuleType
 
 import numpy as np
 
@@ -45,6 +46,15 @@ class Analyser:
         dictionary.folds = stages[tagging].arrays["folds"]
 
     @cached_property
+    def english(self) -> ModuleType | None:
+        """The English rules, if the cut stage follows them. Other models never import them."""
+        if "cut" not in self._stages or getattr(self._stages["cut"].config, "language", "") != "en":
+            return None
+        from jiexi.text import english
+
+        return english
+
+    @cached_property
     def segmenter(self) -> WindowSegmenter | BilstmSegmenter:
         stage = self._stages["cut"]
         return (BilstmSegmenter if stage.config.kind == "bilstm" else WindowSegmenter)(stage)
@@ -65,7 +75,7 @@ class Analyser:
         """Find the words of texts that together fit one batch."""
         segmenter = self.segmenter
         batch = Batch(texts, segmenter.margin)
-        gaps = constraints(batch.shapes)
+        gaps = self.english.constraints(batch) if self.english else constraints(batch.shapes)
         scores = segmenter.score(batch, gaps)
         if matches := self.dictionary.find(batch.codes, gaps, scores.leanings):
             matches.constrain(gaps)
@@ -122,7 +132,9 @@ class Analyser:
         offsets = starts.searchsorted(batch.offsets)
         shifts = batch.origins(offsets)
         columns = Columns(offsets, starts - shifts, ends - shifts)
-        if "parse" in tasks or words.given:
+        if self.english and not words.given:
+            columns.sentence_starts = self.english.sentence_starts(batch, words.gaps, starts)
+        elif "parse" in tasks or words.given:
             if isinstance(words.scores, LatticeScores):
                 lanes = words.scores.lanes
             else:

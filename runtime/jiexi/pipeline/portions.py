@@ -112,7 +112,9 @@ def _find_break(text: str, near: int, analyser: Analyser) -> int:
             left = words.batch.codes[places - 1]
             allowed &= (left <= 0x20) | (left >= 0x7F)
         if len(breaks := middle[allowed]):
-            return start + int(
-                max(set(breaks) & set(sentence_ends(probe)[:-1]), default=breaks[-1])
-            )
+            ends = sentence_ends(probe)[:-1]
+            if analyser.english:
+                columns = analyser.annotate(words, ())
+                ends = columns.starts[columns.sentence_starts].tolist()
+            return start + int(max(set(breaks) & set(ends), default=breaks[-1]))
     return len(text)

@@ -34,3 +34,11 @@ def script_folds() -> np.ndarray:
 
     pairs = ((code, ord(fold(fold(chr(code))))) for code in range(_N_CODES))
     return np.array([pair for pair in pairs if pair[0] != pair[1]], np.uint32)
+
+
+def english_folds() -> np.ndarray:
+    """[n, 2] code points (from, to) that fold letter case, and typeset marks to typed ones."""
+    pairs = {code: ord(lower) for code in range(0x530) if len(lower := chr(code).lower()) == 1}
+    pairs |= {code: ord(" ") for code in range(0x3001) if chr(code).isspace()}
+    pairs |= str.maketrans("‘’`´“”„«»‐‑–—−", "''''" + '"' * 5 + "-" * 5)
+    return np.array(sorted(pair for pair in pairs.items() if pair[0] != pair[1]), np.uint32)

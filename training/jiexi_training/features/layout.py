@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from jiexi.text import english
 from jiexi.text.batch import Batch
 from jiexi.text.rules import constraints
 from jiexi.text.shapes import SPACE
@@ -21,7 +22,7 @@ class Layout:
         texts = [
             ("" if g else "\n" * margin) + e.text for e, g in zip(examples, glued, strict=True)
         ]
-        batch = Batch(["".join(texts)], margin)
+        self._batch = batch = Batch(["".join(texts)], margin)
         self.examples, self.codes, self.shapes = examples, batch.codes, batch.shapes
         counts = np.array([len(example.words) for example in examples])
         self.firsts = np.concatenate([[0], counts.cumsum()])  # each example's first word
@@ -39,9 +40,10 @@ class Layout:
             self.visible.searchsorted(self.starts[self.firsts[:-1]]), append=len(self.visible)
         )
 
-    def free_gaps(self) -> tuple[np.ndarray, np.ndarray]:
+    def free_gaps(self, language: str = "zh") -> tuple[np.ndarray, np.ndarray]:
         """The gaps that the rules leave to a model, and 1.0 for each that is a boundary."""
-        free = (constraints(self.shapes) == 0).nonzero()[0]
+        gaps = english.constraints(self._batch) if language == "en" else constraints(self.shapes)
+        free = (gaps == 0).nonzero()[0]
         gold = np.zeros(len(self.codes), np.float32)
         gold[self.starts] = 1
         return free, gold[free]

@@ -121,7 +121,8 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int, digests: dict[str,
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             optimizer.zero_grad()
-            loss = trainer.loss(batch, rng)
+            with torch.autocast(network.device.type, torch.bfloat16, recipe.bfloat16):
+                loss = trainer.loss(batch, rng)
             loss.backward()
             if recipe.clip:
                 torch.nn.utils.clip_grad_norm_(network.parameters(), recipe.clip)

@@ -147,6 +147,8 @@ class StageSettings(Settings):
     """AdamW's weight decay, or the L2 penalty for AdaGrad."""
     clip: Amount = 0.0
     """The largest norm of a gradient, or 0 for no limit."""
+    bfloat16: Flag = False
+    """Train with 16-bit products, which is faster where the processor has them."""
     network: NetworkSettings = Field(default_factory=NetworkSettings)
 
     @classmethod

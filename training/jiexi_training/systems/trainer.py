@@ -10,6 +10,7 @@ from torch import Tensor
 from jiexi.bundle.stages import StageConfig
 from jiexi.errors import InputError
 from jiexi_training.corpora.data import Data
+from jiexi_training.features.folding import english_folds, script_folds
 from jiexi_training.features.vocabulary import FeatureDropout
 from jiexi_training.scoring.evaluation import score_corpus
 from jiexi_training.scoring.tasks import HEADLINES
@@ -44,6 +45,14 @@ class Job(Generic[_Recipe]):
         """The recipe's own network settings, over those of the model that it starts from."""
         inherited = self.init.config.network if self.init else {}
         return checked(type(own), {**inherited, **own.given()}, "stages", self.task, "network")
+
+    def folds(self, language: str = "zh") -> np.ndarray:
+        """The folds of the model that it starts from. English ones pass on to later stages."""
+        if self.init:
+            return self.init.arrays["folds"]
+        if cut := self.earlier.get("cut"):
+            language = getattr(cut.config, "language", language)
+        return english_folds() if language == "en" else script_folds()
 
     def fail(self, problem: str) -> InputError:
         return InputError(f"stages.{self.task}: {problem}")

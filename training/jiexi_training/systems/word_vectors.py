@@ -12,7 +12,7 @@ from jiexi_training.features.layout import Layout
 from jiexi_training.features.unlabelled import pretrain_embeddings
 from jiexi_training.features.vector_files import read_vectors
 from jiexi_training.features.vocabulary import choose_keys
-from jiexi_training.systems.settings import Flag, StageSettings
+from jiexi_training.systems.settings import Count, Flag, StageSettings
 from jiexi_training.systems.trainer import Job
 
 
@@ -21,6 +21,8 @@ class WordVectorSettings(StageSettings):
 
     vectors: str | None = None
     """A file of word vectors in GloVe's or word2vec's text format, the commonest words first."""
+    vectors_width: Count = 0
+    """The width of those vectors, if it is more than the embeddings', to which they are reduced."""
     unlabelled: tuple[str, ...] = ()
     """Segmented corpora for `pretrain`."""
     pretrain: Flag = False
@@ -67,12 +69,18 @@ def keys_of(hasher: Hasher, examples: list[Example]) -> np.ndarray:
     return hasher.word_keys(layout.codes, layout.starts, layout.ends, ["word"])[:, 0]
 
 
-def _recipe_vectors(job: Job, name: str, width: int) -> tuple[list[str], np.ndarray]:
+def _recipe_vectors(
+    job: Job[WordVectorSettings], name: str, width: int
+) -> tuple[list[str], np.ndarray]:
     corpus = job.data.corpus(name)
     path, *others = job.data.paths(corpus.path)
     if others:
         raise job.fail(f"vectors must be one file, and {corpus.path} matches {1 + len(others)}")
-    return read_vectors(path, width, corpus.encoding)
+    words, vectors = read_vectors(path, max(job.recipe.vectors_width, width), corpus.encoding)
+    if vectors.shape[1] > width:  # keep the principal components
+        vectors = vectors - vectors.mean(axis=0)
+        vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -width:]
+    return words, vectors
 
 
 def vector_words(job: Job[WordVectorSettings], width: int) -> list[str]:

@@ -44,6 +44,8 @@ class ParserNetworkSettings(NetworkSettings):
 
 
 class ParserSettings(WordVectorSettings):
+    vectors_scale: Amount = 0.0
+    """Above 0, the pretrained vectors start this large, so that training moves them less."""
     predicted_tags: Flag = False
     """Train on the tags that the earlier stages give, instead of the corpus's own."""
     tag_noise: Chance = 0.0

@@ -15,7 +15,6 @@ from jiexi.pipeline.analyser import Analyser, word_vectors
 from jiexi.text.batch import batch_slices
 from jiexi.text.dictionary import Dictionary
 from jiexi_training.corpora.examples import Example
-from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.model import Model
@@ -59,7 +58,7 @@ class ParserTrainer(Trainer):
         }
         relations = extended(old.relations if old else (), seen)
 
-        folds = job.init.arrays["folds"] if job.init else script_folds()
+        folds = job.folds()
         hasher, layout = Hasher(folds), Layout(examples, 1)
         keys = hasher.word_keys(layout.codes, layout.starts, layout.ends, settings.templates)
         known = job.init.arrays["keys"] if job.init else NO_KEYS
@@ -80,7 +79,8 @@ class ParserTrainer(Trainer):
         self.model = Model(ParserNetwork(stage), {"folds": folds, "keys": chosen})
         if pretrained is not None:
             words = self.model.network.words.data
-            words.copy_(torch.where(pretrained != 0, settings.initial_scale * pretrained, words))
+            scale = job.recipe.vectors_scale or settings.initial_scale
+            words.copy_(torch.where(pretrained != 0, scale * pretrained, words))
         self.start_from_init()
         rows = vocabulary.rows(keys)
         self._drop = self.feature_dropout(rows, len(vocabulary))

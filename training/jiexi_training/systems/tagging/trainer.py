@@ -5,7 +5,6 @@ import numpy as np
 from jiexi.features.hashing import Hasher
 from jiexi.features.lexicon import WORD_LENGTHS
 from jiexi_training.corpora.examples import Example
-from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.tagging.phrases import transplant
@@ -16,7 +15,7 @@ from jiexi_training.systems.trainer import Job, Trainer, extended
 class TaggingTrainer(Trainer):
     job: Job[TaggingSettings]
 
-    def __init__(self, job: Job[TaggingSettings]) -> None:
+    def __init__(self, job: Job[TaggingSettings], language: str = "zh") -> None:
         super().__init__(job)
         self.sources = [
             [part for example in job.data.examples(source.corpus) for part in example.sentences()]
@@ -28,7 +27,7 @@ class TaggingTrainer(Trainer):
             phrases = job.recipe.phrase_tags, job.recipe.phrase_copies
             self.sources[0] += transplant(self.examples_of("main"), *phrases)
         self.inherited = job.init.arrays if job.init else {}
-        self.arrays = {"folds": self.inherited["folds"] if job.init else script_folds()}
+        self.arrays = {"folds": job.folds(language)}
         self.hasher = Hasher(self.arrays["folds"])
         self.tags: dict[str, list[str]] = {}
         if not self.examples_of("main"):

@@ -7,16 +7,20 @@ from pydantic import Field
 from jiexi.bundle.stages import StageConfig
 from jiexi_training.systems.settings import Amount, Count, Dropout, Flag, NetworkSettings, Size
 from jiexi_training.systems.tagging.settings import TaggingSettings
+from jiexi_training.systems.word_vectors import WordVectorSettings
 
 _FOR_CHARACTERS = {
     *("unlabelled", "pretrain", "rows_by", "boundary_weight", "loss", "network.orders"),
     *("network.statistics", "network.statistics_order", "network.statistics_width"),
+    "network.language",
 }
 
 
 class WindowNetworkSettings(NetworkSettings):
     output: Literal["gaps", "words", "joint", "tags"] = "words"
     """A score for each gap, a lattice of words, one of words and tags, or tags for given words."""
+    language: Literal["zh", "en"] = "zh"
+    """The language whose rules say where words and sentences may end."""
     orders: tuple[Count, ...] = (1,)
     """The lengths of the n-grams that have embeddings, where 0 is the character's kind."""
     templates: tuple[str, ...] = ("word", "first", "last", "shape")
@@ -50,7 +54,7 @@ class WindowNetworkSettings(NetworkSettings):
         return sum(w // 2 for w in self.windows), sum((w - 1) // 2 for w in self.windows)
 
 
-class WindowSettings(TaggingSettings):
+class WindowSettings(TaggingSettings, WordVectorSettings):
     unlabelled: tuple[str, ...] = ()
     """Plain text for `pretrain` and `network.statistics`."""
     pretrain: Flag = False
@@ -69,8 +73,7 @@ class WindowSettings(TaggingSettings):
 
     @classmethod
     def idle_keys(cls, task: str) -> set[str]:
-        own = _FOR_CHARACTERS if task == "tag" else {"network.templates"}
+        own = (
+            _FOR_CHARACTERS if task == "tag" else {"network.templates", "vectors", "vectors_width"}
+        )
         return super().idle_keys(task) | own
-
-    def corpora(self) -> list[str]:
-        return [*super().corpora(), *self.unlabelled]

@@ -21,16 +21,17 @@ from jiexi_training.systems.tagging.trainer import TaggingTrainer
 from jiexi_training.systems.trainer import Job, Minibatch
 from jiexi_training.systems.window.network import WindowNetwork
 from jiexi_training.systems.window.settings import WindowSettings
+from jiexi_training.systems.word_vectors import pretrained_words
 
-_PRETRAINED_SCALE = 0.3
+_PRETRAINED_SCALE, _WORD_VECTOR_SCALE = 0.3, 0.6
 
 
 class WindowTrainer(TaggingTrainer):
     job: Job[WindowSettings]
 
     def __init__(self, job: Job[WindowSettings]) -> None:
-        super().__init__(job)
         self.settings = settings = job.network_settings(job.recipe.network)
+        super().__init__(job, settings.language)
         self._check()
         self.sort_by_size = settings.output in ("words", "joint")
         self._margin = margin_for(settings.reach, settings.all_orders)
@@ -47,6 +48,11 @@ class WindowTrainer(TaggingTrainer):
         chosen = choose_keys(
             [*embedded.T], job.recipe.min_count, job.recipe.max_rows, chosen, gains
         )
+        pretrained = None
+        if job.recipe.vectors:
+            chosen, pretrained = pretrained_words(
+                job, self.hasher, chosen, settings.embedding_width
+            )
         n_embedded = len(Vocabulary(chosen))
         if settings.statistics and raw:
             counted = [raw[settings.statistics_order]]
@@ -59,6 +65,7 @@ class WindowTrainer(TaggingTrainer):
             other_heads=other_heads,
             orders=() if by_word else tuple(settings.all_orders),
             templates=settings.templates if by_word else (),
+            language=settings.language,
             reach=settings.reach,
             n_rows=n_rows,
             n_embedded=n_embedded,
@@ -67,6 +74,8 @@ class WindowTrainer(TaggingTrainer):
         self.model = Model(WindowNetwork(stage), {**self.arrays, "keys": chosen})
         self._drop = self.feature_dropout(self._vocabulary.rows(keys), n_rows)
         self._learn_from_unlabelled(raw)
+        if pretrained is not None:
+            self.model.network.embedding.weight.data += _WORD_VECTOR_SCALE * pretrained
         self.start_from_init()
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
@@ -85,7 +94,7 @@ class WindowTrainer(TaggingTrainer):
             return functional.cross_entropy(scores, network.tensor(layout.tag_ids(tags)))
         output = network(network.tensor(rows), batch.head)
         if settings.output == "gaps":
-            free, gold = layout.free_gaps()
+            free, gold = layout.free_gaps(settings.language)
             scores = output[network.tensor(free - left), 0]
             weight = scores.new_tensor(self.job.recipe.boundary_weight)
             total = functional.binary_cross_entropy_with_logits(
@@ -112,6 +121,8 @@ class WindowTrainer(TaggingTrainer):
             raise job.fail("the perceptron loss needs a lattice: output 'words' or 'joint'")
         if job.recipe.boundary_weight != 1 and settings.output != "gaps":
             raise job.fail("boundary_weight is for the output 'gaps'")
+        if settings.language == "en" and settings.output != "gaps":
+            raise job.fail("network.language = 'en' is for the output 'gaps'")
         counts_text = job.recipe.pretrain or (settings.statistics and not job.init)
         if counts_text and not job.recipe.unlabelled:
             raise job.fail("pretrain and network.statistics need `unlabelled` text")
