@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from jiexi.cli.parts import Part, can_be_parted, find_parts
 from jiexi.cli.progress import Progress
 from jiexi.errors import InputError
 from jiexi.text.files import content_suffix, decode_line_batches
@@ -42,6 +43,18 @@ class Chunk(NamedTuple):
         return record
 
 
+class UnreadChunk(NamedTuple):
+    """A chunk whose lines are left in their file, for a worker to read."""
+
+    part: Part
+    name: str
+    first: int
+    serial: int
+
+    def read(self) -> Chunk:
+        return Chunk(self.part.lines(self.name), self.name, self.first, self.serial)
+
+
 def _unpack(data: bytes, name: str, first: int, serial: int) -> Chunk:
     return Chunk(data.decode(*_WIRE).split("\n")[:-1], name, first, serial)
 
@@ -61,7 +74,9 @@ def input_format(args: Namespace) -> str:
     return formats.pop()
 
 
-def read_chunks(files: list[str], encoding: str, *, blocks: bool, bar: Progress) -> Iterator[Chunk]:
+def read_chunks(
+    files: list[str], encoding: str, *, blocks: bool, for_workers: bool, bar: Progress
+) -> Iterator[Chunk | UnreadChunk]:
     """With `blocks`, a chunk ends only at a blank line."""
     serial = 1
     for path in files:
@@ -69,14 +84,20 @@ def read_chunks(files: list[str], encoding: str, *, blocks: bool, bar: Progress)
         held: list[str] = []
         source = sys.stdin.fileno() if path == STDIN else path
         with open(source, "rb", closefd=path != STDIN) as file:
-            for lines in decode_line_batches(file, name, encoding):
-                if blocks:
-                    lines, held = _whole_blocks(held, lines)
-                yield Chunk(lines, name, first, serial)
-                first, serial = first + len(lines), serial + len(lines)
-                bar.show(file, serial - 1)
-            yield Chunk(held, name, first, serial)
-            serial += len(held)
+            if for_workers and not blocks and path != STDIN and can_be_parted(path, encoding):
+                for part in find_parts(file, path):
+                    yield UnreadChunk(part, name, first, serial)
+                    first, serial = first + part.n_lines, serial + part.n_lines
+                    bar.show(file, serial - 1)
+            else:
+                for lines in decode_line_batches(file, name, encoding):
+                    if blocks:
+                        lines, held = _whole_blocks(held, lines)
+                    yield Chunk(lines, name, first, serial)
+                    first, serial = first + len(lines), serial + len(lines)
+                    bar.show(file, serial - 1)
+                yield Chunk(held, name, first, serial)
+                serial += len(held)
             bar.finish_file()
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from io import BufferedIOBase
 from typing import Any
 
-from jiexi.cli.inputs import STDIN, Chunk, read_chunks
+from jiexi.cli.inputs import STDIN, Chunk, UnreadChunk, read_chunks
 from jiexi.cli.progress import Progress
 from jiexi.document.drawing import printable
 from jiexi.errors import EncodingError, InputError
@@ -48,7 +48,7 @@ def stream(
     sources = [*inputs, *map(os.stat, args.user_dict)]
     live = (to_stdout and sys.stdout.isatty()) or (STDIN in files and sys.stdin.isatty())
     bar = Progress(inputs, wanted=not live)
-    chunks = read_chunks(files, args.encoding, blocks=blocks, bar=bar)
+    chunks = read_chunks(files, args.encoding, blocks=blocks, for_workers=args.jobs > 1, bar=bar)
     work = partial(_render_bytes, render)
     if args.jobs > 1:
         from jiexi.cli.workers import in_workers  # multiprocessing is slow to import
@@ -68,8 +68,8 @@ def stream(
         output.write(_encode(frame[1]))
 
 
-def _render_bytes(render: Renderer, chunk: Chunk) -> bytes:
-    return _encode(render(chunk))
+def _render_bytes(render: Renderer, chunk: Chunk | UnreadChunk) -> bytes:
+    return _encode(render(chunk.read() if isinstance(chunk, UnreadChunk) else chunk))
 
 
 def _encode(text: str) -> bytes:
