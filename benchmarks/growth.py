@@ -1,11 +1,14 @@
 """How the time of each cell of the grid grows with ten times the input."""
 
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
 import grid
+from cells import Call, Task, one_by_one
 from measure import fastest, table
+from workloads import Workloads
+
+_SHORT_CALLS, _SHORT_KINDS = ("single", "batch", "pipe"), ("lines", "documents")
+_COMMAND_COPIES = 15  # so that the work stands out from the start of the process
 
 
 def _enlarged(kind: str, texts: list[str], factor: int) -> list[str]:
@@ -13,7 +16,7 @@ def _enlarged(kind: str, texts: list[str], factor: int) -> list[str]:
     return ["".join(texts) * factor] if kind == "documents" else texts * factor
 
 
-def _growth(call: Callable[[list[str]], object], kind: str, texts: list[str]) -> float:
+def _growth(call: Call, kind: str, texts: list[str]) -> float:
     """One large call against the mean of ten small ones.
 
     The small calls' results are kept, so that both sides pay for the same fresh memory.
@@ -25,29 +28,27 @@ def _growth(call: Callable[[list[str]], object], kind: str, texts: list[str]) ->
     return 10 * times["large"] / times["small"]
 
 
-def _worst(task: str, data: Path, path: Path) -> dict[str, float]:
-    worst: dict[str, float] = {}
-    for words in grid.dictionaries(task, path):
-        calls = grid.interfaces(task, words)
-        for kind, texts in grid.workloads(data, grid.SIZES[task] // 2).items():
-            found = {
-                name: _growth(call, kind, texts)
-                for name, call in calls.items()
-                if kind == "documents" or not grid.one_by_one(name)  # more calls add up exactly
-            }
-            factor = 30 if task in ("cut", "tag") else 6  # to stand out from the process's start
-            small, large = (
-                grid.command_seconds(task, _enlarged(kind, texts, times * factor), words)
-                for times in (1, 10)
-            )
-            for name, growth in (found | {"command": large / small}).items():
-                worst[name] = max(worst.get(name, 0), growth)
-    return worst
+def _cells(task: Task, work: Workloads, short: bool) -> Iterator[tuple[float, str]]:
+    """Each cell's growth, and its name."""
+    for words in [None] if short else grid.dictionaries(task, work):
+        calls = task.ours(words)
+        if short:
+            calls = dict([item for item in calls.items() if item[0] in _SHORT_CALLS][:2]) or calls
+        for kind, texts in work.texts(task.n_chars // 3, task.language).items():
+            if short and kind not in _SHORT_KINDS:
+                continue
+            where = kind + ", dictionary" * bool(words)
+            for name, call in calls.items():
+                if kind == "documents" or not one_by_one(name):  # more calls add up exactly
+                    yield _growth(call, kind, texts), f"{name} on {where}"
+            if task.command and not short:
+                sizes = (_enlarged(kind, texts, n * _COMMAND_COPIES) for n in (1, 10))
+                small, large = (grid.command_seconds(task, s, words, work.folder) for s in sizes)
+                yield large / small, f"the command on {where}"
 
 
-def run(data: Path) -> None:
-    names = ["single", "batch", "jieba layer", "pipe", "columns", "command"]
-    with tempfile.TemporaryDirectory() as folder:
-        words = grid.write_dictionary(data, folder)
-        rows = ([task, *map(_worst(task, data, words).get, names)] for task in grid.SIZES)
-        table("The worst growth in time for ten times the input", ["", *names], rows)
+def run(work: Workloads, tasks: Mapping[str, Task], *, short: bool = False) -> None:
+    """A `short` run has two calls of each task, on lines and documents, without a dictionary."""
+    found = ((name, list(_cells(task, work, short))) for name, task in tasks.items())
+    rows = ([name, *max(cells)] for name, cells in found if cells)
+    table("The worst growth in time for ten times the input", ["", "growth", "where"], rows)

@@ -7,6 +7,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+clock = time.perf_counter  # for calls in this process
+
 
 def fastest(
     calls: Mapping[str, Callable[[], object]],
@@ -29,9 +31,9 @@ def fastest(
         for name in due:
             if collect:
                 gc.collect()
-            start = time.perf_counter()
+            start = clock()
             result = calls[name]()
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
             del result
     return {name: min(own) for name, own in times.items()}
 

@@ -1,7 +1,11 @@
 """The peers that need training or setting up. Their models are kept under runs/peers."""
 
+import importlib
 import logging
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +15,7 @@ from jiexi.text.files import read_lines
 from jiexi_training.corpora.readers import read_corpus, take_part
 
 MODELS = Path("runs/peers")
+_UDPIPE = MODELS / "gsdsimp.udpipe"
 
 jieba.setLogLevel(logging.WARNING)
 
@@ -33,14 +38,18 @@ def ltp_model(data: Path) -> Path:
     return path
 
 
-def udpipe(data: Path) -> Callable[[str, str], str]:
-    """UDPipe 1, greedy, as (text, input format) -> CoNLL-U.
+def jieba_tokenizer(words: Path | None) -> jieba.Tokenizer:
+    tokenizer = jieba.Tokenizer()
+    if words:
+        tokenizer.load_userdict(str(words))
+    return tokenizer
 
-    It is trained for one pass over a few sentences: its speed is measured here, not its accuracy.
-    """
+
+def train_udpipe(data: Path) -> None:
+    """One pass over a few sentences: UDPipe's speed is measured here, not its accuracy."""
     from ufal import udpipe as ud
 
-    if not (path := MODELS / "gsdsimp.udpipe").exists():
+    if not _UDPIPE.exists():
         MODELS.mkdir(parents=True, exist_ok=True)
         reader, sentences = ud.InputFormat.newConlluInputFormat(), ud.Sentences()
         reader.setText("\n".join(read_lines(next(data.glob("ud-zh-gsdsimp/*train*")))))
@@ -48,17 +57,28 @@ def udpipe(data: Path) -> Callable[[str, str], str]:
             sentences.append(sentence)
         options = "epochs=4", "iterations=1;use_xpostag=0;provide_xpostag=0", "iterations=1"
         model = ud.Trainer.train("morphodita_parsito", sentences, ud.Sentences(), *options)
-        path.write_bytes(model)
-    model: Any = ud.Model.load(str(path))
-
-    def process(text: str, reads: str) -> str:
-        tagger = ud.Pipeline.NONE if reads == "conllu" else ud.Pipeline.DEFAULT
-        return ud.Pipeline(model, reads, tagger, "beam_search=1", "conllu").process(text)
-
-    return process
+        _UDPIPE.write_bytes(model)
 
 
-def spacy_parser() -> Any:
-    import spacy
+@cache
+def udpipe(reads: str) -> Callable[[str], str] | None:
+    """UDPipe 1, greedy, from raw text ("tokenize") or "conllu" to CoNLL-U, if it is trained."""
+    from ufal import udpipe as ud
 
-    return spacy.load("zh_core_web_sm", exclude=["ner"])
+    if not _UDPIPE.exists():
+        return _leave_out("UDPipe", "one run with --data trains it")
+    model: Any = ud.Model.load(str(_UDPIPE))
+    tagger = ud.Pipeline.NONE if reads == "conllu" else ud.Pipeline.DEFAULT
+    pipeline = ud.Pipeline(model, reads, tagger, "beam_search=1", "conllu")
+    return lambda text, _alive=model: pipeline.process(text)  # the pipeline does not own its model
+
+
+def spacy_model(name: str, *, exclude: Sequence[str] = ()) -> Any:
+    """One of spaCy's models, or None if it is not installed."""
+    if not (find_spec("spacy") and find_spec(name)):
+        return _leave_out(f"spaCy's {name}", "docs/benchmarks.md says how to install it")
+    return importlib.import_module("spacy").load(name, exclude=exclude)
+
+
+def _leave_out(peer: str, remedy: str) -> None:
+    print(f"{peer} is left out: {remedy}", file=sys.stderr)

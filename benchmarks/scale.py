@@ -14,7 +14,7 @@ import jiexi
 from jiexi.text.rules import FORCED
 from jiexi.text.shapes import SPACE
 from measure import command, fastest, in_new_process, table
-from tagging import mixed_lines, pku_lines
+from tagging import pku_lines
 
 Rows = Iterator[list[object]]
 
@@ -22,19 +22,17 @@ Rows = Iterator[list[object]]
 def _files(lines: list[str], folder: Path) -> Rows:
     text, nlp = "\n".join([*lines, ""]), jiexi.load(threads=1)
     batch_speed = len(text) / fastest({"": lambda: nlp.cut_batch(lines)})[""]
-    runs = {}
-    for megabytes, jobs in [(10, 1), (100, 1), (100, 2)]:
+    runs, options = {}, ("-o", folder / "out", "--threads", 1)
+    for megabytes in (10, 100):
         copies = round(megabytes * 1e6 / len(text.encode()))
         (folder / "in").write_text(text * copies, "utf-8")
-        options = "-o", folder / "out", "--threads", 1, "--jobs", jobs
         seconds, peak = command("cut", folder / "in", *options)
-        runs[megabytes, jobs] = len(text) * copies / seconds, peak
-    yield ["`jiexi cut` on 100 MB, against `cut_batch`", runs[100, 1][0] / batch_speed, "x"]
-    yield ["its peak memory on 10 MB", runs[10, 1][1], "MB"]
-    yield ["its peak memory on 100 MB", runs[100, 1][1], "MB"]
-    yield ["`--jobs 2` against one job", runs[100, 2][0] / runs[100, 1][0], "x"]
-    one, two = (command("tag", folder / "in", *options[:-1], jobs)[0] for jobs in (1, 2))
-    yield ["the same for `jiexi tag`", one / two, "x"]
+        runs[megabytes] = len(text) * copies / seconds, peak
+    yield ["`jiexi cut` on 100 MB, against `cut_batch`", runs[100][0] / batch_speed, "x"]
+    yield ["its peak memory on 10 MB", runs[10][1], "MB"]
+    yield ["its peak memory on 100 MB", runs[100][1], "MB"]
+    one, two = (command("tag", folder / "in", *options, "--jobs", jobs)[0] for jobs in (1, 2))
+    yield ["`jiexi tag --jobs 2` against one job", one / two, "x"]
 
 
 def _dictionary(lines: list[str], folder: Path) -> Rows:
@@ -59,11 +57,12 @@ def _dictionary(lines: list[str], folder: Path) -> Rows:
 
 
 def _rules(lines: list[str]) -> Rows:
-    nlp, dense = jiexi.load(threads=1), mixed_lines(2000)
+    nlp = jiexi.load(threads=1)
 
     def without_rules() -> object:
         with mock.patch(
-            "jiexi.analyser.constraints", lambda s: np.where(s == SPACE, FORCED, np.float32(0))
+            "jiexi.pipeline.analyser.constraints",
+            lambda s: np.where(s == SPACE, FORCED, np.float32(0)),
         ):
             return nlp.cut_batch(lines)
 
@@ -72,14 +71,6 @@ def _rules(lines: list[str]) -> Rows:
         "what the boundary rules cost `cut_batch`",
         100 * (times["with"] / times["without"] - 1),
         "%",
-    ]
-    times = fastest(
-        {"jiexi": lambda: nlp.cut_batch(dense), "jieba": lambda: list(map(jieba.lcut, dense))}
-    )
-    yield [
-        "`cut_batch` on URLs, Latin and emoji, against jieba",
-        times["jieba"] / times["jiexi"],
-        "x",
     ]
 
 

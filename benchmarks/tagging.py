@@ -1,6 +1,5 @@
 """`zh` beside jieba, rjieba and the LTP perceptron: accuracy, speed, cold start and memory."""
 
-import random
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -25,35 +24,6 @@ CHART = Path(__file__).parent.parent / "docs/images/accuracy-speed.svg"
 
 def pku_lines(data: Path) -> list[str]:
     return [line for line in read_lines(data / "sighan2005/pku_test.utf8.xz") if line]
-
-
-def mixed_lines(n_lines: int) -> list[str]:
-    """Generated chat, dense with URLs, Latin words and emoji."""
-    rng = random.Random(0)
-    parts = [
-        *[
-            "今天看了",
-            "这个链接",
-            "真的不错",
-            "推荐给大家",
-            "有问题请联系",
-            "已经更新到",
-            "，",
-            "！",
-        ],
-        *[
-            "https://example.com/docs/a_b?page=2",
-            "help@example.org",
-            "v2.10.3",
-            "87.5%",
-            "iPhone15",
-        ],
-        *["open source", "café", "GitHub", "COVID-19", "👍🏽", "😂", "👨\u200d👩\u200d👧", "❤️"],
-    ]
-    return [
-        "".join(rng.choice(parts[:8]) + rng.choice(parts[8:]) for _ in range(6))
-        for _ in range(n_lines)
-    ]
 
 
 def run(data: Path) -> None:
