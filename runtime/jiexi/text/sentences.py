@@ -13,17 +13,22 @@ _LONGEST_ASIDE = 200  # a bracket that closes later than this is taken for a str
 
 _LINE = re.compile(f"[^{LINE_BREAKS}]+")
 _BRACKET = re.compile(f"[{re.escape(''.join([*_OPENER_OF, *_OPENER_OF.values()]))}]")
+_MARKS = "。｡！？!?‼⁇⁈⁉"
+# The pattern starts with a plain set, which `re` finds several times faster than alternatives.
 _STOP = re.compile(
     rf"""
-    [。｡！？!?‼⁇⁈⁉][。｡！？!?‼⁇⁈⁉….]*
-  | …(?=[”’」』])                                  # speech that trails off
-  | [.．](?<=[{HAN}”）)].)(?![.．0-9A-Za-z])       # a Western full stop in Chinese text
-  | \.(?<=[a-z0-9%]{{2}}\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!Prof\.)(?<!\bvs\.)(?<!\b\d\d\.)
-      (?="?\ +["“]?[A-Z{HAN}])                    # and in English, but for Dr. and 12.
-  | [.．](?<=[0-9A-Za-z０-９%％‰℃°+\#].)(?=[”’」』]|\ ?[“‘「『《]?[{HAN}]) (?P<mixed>)
+    [{_MARKS}….．]
+    (?: (?<=[{_MARKS}])[{_MARKS}….]*
+      | (?<=…)(?=[”’」』])                          # speech that trails off
+      | (?<=[{HAN}”）)][.．])(?![.．0-9A-Za-z])      # a Western full stop in Chinese text
+      | (?<=[a-z0-9%]{{2}}\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!Prof\.)(?<!\bvs\.)(?<!\b\d\d\.)
+          (?="?\ +["“]?[A-Z{HAN}])                  # and in English, but for Dr. and 12.
+      | (?<=[0-9A-Za-z０-９%％‰℃°+\#][.．])(?=[”’」』]|\ ?[“‘「『《]?[{HAN}]) (?P<mixed>)
+    )
     """,
     re.VERBOSE,
 )
+_POSSIBLE_END = re.compile(f"[{_MARKS}….．{LINE_BREAKS}]")
 _LIST_NUMBER = re.compile(r"(?:[一二三四五六七八九十]{1,3}|\d{1,3}(?:\.\d{1,2}){0,4})[.．]")
 _SMALL_NUMBER = re.compile(r"(?<![0-9A-Za-z.．:])\d{1,2}(?=[.．](?!\d))")
 _ABBREVIATION = re.compile(
@@ -39,6 +44,9 @@ _ATTRIBUTION = re.compile(
 
 def sentence_ends(text: str) -> list[int]:
     """The offsets, in order, after which a new sentence may start. Every line's end is one."""
+    first = _POSSIBLE_END.search(text)
+    if not first or (first.end() == len(text) and first.group() not in LINE_BREAKS):
+        return [len(text)] if text else []  # most short texts are one sentence
     ends = []
     for line in _LINE.finditer(text):
         ends += [line.start() + end for end in _ends_within(line.group())]
@@ -47,7 +55,7 @@ def sentence_ends(text: str) -> list[int]:
 
 
 def _ends_within(line: str) -> Iterator[int]:
-    stops = list(_STOP.finditer(line))
+    stops = [stop for stop in _STOP.finditer(line) if stop.end() < len(line)]
     if not stops:
         return
     opened_at = _match_brackets(line)
