@@ -72,6 +72,16 @@ def test_the_parser_as_published(build, run, monkeypatch):
         jiexi.load(folder / "bundle")("你好")
 
 
+def test_a_parser_of_arcs_starts_from_one_of_transitions(build):
+    network = {"embedding_width": 16, "hidden_width": 32, "dropout": 0.0}
+    network |= {"lstm_layers": 1, "lstm_width": 16, "activation": "relu"}
+    first = str(build(parse=stage("parser", network=network, epochs=1)) / "bundle")
+    arcs = stage("parser", network={"decoder": "arcs"}, init=first, arc_loss=0.5, epochs=10)
+    folder = build(parse=arcs)
+    assert scores(folder)["las"] > 90
+    assert not list(folder.glob("bundle/*step*"))
+
+
 @pytest.mark.parametrize(
     "changes",
     [{}, {"chars": False, "highway": False}, {"words": False}, {"pooling": "entities"}],

@@ -151,19 +151,20 @@ class BilstmStage(StageConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class ParserStage(StageConfig):
-    """A transition parser. Its `tags` are those that it reads."""
+    """A parser, by transitions or by a score for every arc. Its `tags` are those that it reads."""
 
     kind = "parser"
     tasks = ("parse",)
     # A step reads a few rows of a large table, which no device should be sent, and the fixed
-    # tables are computed only once.
-    cpu_graphs = ("step", "tables")
+    # tables are computed only once. Labelling is too little work to send.
+    cpu_graphs = ("step", "tables", "labels")
 
     relations: tuple[str, ...]
     templates: tuple[str, ...]
     slots: tuple[str, ...]
     contextual: bool  # whether a word's rows depend on its sentence
     vector_width: int  # of the vectors that it takes from the segmenter's encoder, or 0
+    decoder: Literal["transitions", "arcs"] = "transitions"
 
     def __post_init__(self) -> None:
         _check_known("templates", self.templates, WORD_TEMPLATES)
@@ -172,7 +173,8 @@ class ParserStage(StageConfig):
             raise ValueError("there must be tags, relations, templates and slots")
 
     def parts(self, task: str) -> Parts:
-        return Parts(self.usual_arrays(task), ("tables", "words", "step"))
+        graphs = ("arcs", "labels") if self.decoder == "arcs" else ("tables", "words", "step")
+        return Parts(self.usual_arrays(task), graphs)
 
 
 @dataclass(frozen=True, kw_only=True)

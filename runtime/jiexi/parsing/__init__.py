@@ -1,1 +1,1 @@
-"""Dependency parsing: the arc-standard system and its batched loop."""
+"""Dependency parsing: by transitions in a batched loop, or by a score for every arc."""

@@ -13,12 +13,18 @@ import numpy as np
 from jiexi.bundle.stages import ParserStage, Stage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import FIRST_ROW, Vocabulary
+from jiexi.parsing.arcs import ArcParser
 from jiexi.parsing.transitions import LABEL_COLUMNS, N_CORE_SLOTS, SLOTS, WORD_COLUMNS, ParserStates
 from jiexi.text.batch import ranges
 
 _N_PRECOMPUTED_WORDS = 2000
 _GROUP_WORDS = 4096  # sentences are parsed in groups of about this size, which bounds the table
 _ENCODER_WORDS = 1024
+
+
+def parser_for(stage: Stage[ParserStage]) -> "ArcParser | Parser":
+    """What runs a parser stage, which its `decoder` decides."""
+    return (ArcParser if stage.config.decoder == "arcs" else Parser)(stage)
 
 
 class Parser:

@@ -10,7 +10,7 @@ import numpy as np
 from jiexi.bundle.stages import Stage
 from jiexi.document.columns import Columns
 from jiexi.features.lexicon import Lexicon
-from jiexi.parsing.parser import Parser
+from jiexi.parsing.parser import ArcParser, Parser, parser_for
 from jiexi.tagging.bilstm import BilstmSegmenter
 from jiexi.tagging.scores import Lanes, LatticeScores, Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
@@ -68,8 +68,8 @@ class Analyser:
         return WindowTagger(self._stages["tag"])
 
     @cached_property
-    def _parser(self) -> Parser:
-        return Parser(self._stages["parse"])
+    def _parser(self) -> ArcParser | Parser:
+        return parser_for(self._stages["parse"])
 
     def segment(self, texts: Sequence[str]) -> Words:
         """Find the words of texts that together fit one batch."""

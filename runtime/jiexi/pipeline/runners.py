@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from jiexi.bundle.stages import BilstmStage, ParserStage, Stage, StageConfig, WindowStage
-from jiexi.parsing.parser import Parser
+from jiexi.parsing.parser import parser_for
 from jiexi.tagging.bilstm import BilstmSegmenter
 from jiexi.tagging.scores import Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
@@ -17,7 +17,7 @@ from jiexi.text.batch import Batch
 RUNNERS: dict[type[StageConfig], dict[str, Callable[[Stage], Any]]] = {
     WindowStage: {"cut": WindowSegmenter, "tag": WindowTagger},
     BilstmStage: {"cut": BilstmSegmenter},
-    ParserStage: {"parse": Parser},
+    ParserStage: {"parse": parser_for},
 }
 
 

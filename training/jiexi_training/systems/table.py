@@ -10,7 +10,7 @@ from jiexi_training.systems.keywords.network import KeywordNetwork
 from jiexi_training.systems.keywords.settings import KeywordSettings
 from jiexi_training.systems.keywords.trainer import KeywordTrainer
 from jiexi_training.systems.model import Network
-from jiexi_training.systems.parser.network import ParserNetwork
+from jiexi_training.systems.parser.network import network_for
 from jiexi_training.systems.parser.settings import ParserSettings
 from jiexi_training.systems.parser.trainer import ParserTrainer
 from jiexi_training.systems.relations.network import RelationNetwork
@@ -32,7 +32,7 @@ class System(NamedTuple):
 SYSTEMS = {
     "window": System(WindowSettings, WindowNetwork, WindowTrainer),
     "bilstm": System(BilstmSettings, BilstmNetwork, BilstmTrainer),
-    "parser": System(ParserSettings, ParserNetwork, ParserTrainer),
+    "parser": System(ParserSettings, network_for, ParserTrainer),
     "relations": System(RelationSettings, RelationNetwork, RelationTrainer),
     "keywords": System(KeywordSettings, KeywordNetwork, KeywordTrainer),
 }

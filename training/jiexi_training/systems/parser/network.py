@@ -11,9 +11,15 @@ from jiexi.bundle.stages import ParserStage
 from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS
 from jiexi_training.systems.layers import Bidirectional, dropout, pad_runs
 from jiexi_training.systems.model import GraphSpec, Network
+from jiexi_training.systems.parser.arc_network import ArcNetwork
 from jiexi_training.systems.parser.settings import ParserNetworkSettings
 
 _ARC_WIDTH, _FARTHEST = 64, 10
+
+
+def network_for(stage: ParserStage) -> Network:
+    """The network of a parser stage, which its `decoder` decides."""
+    return (ArcNetwork if stage.decoder == "arcs" else ParserNetwork)(stage)
 
 
 def _weights(*shape: int, scale: float) -> nn.Parameter:

@@ -19,6 +19,8 @@ from jiexi_training.systems.word_vectors import WordVectorSettings
 
 
 class ParserNetworkSettings(NetworkSettings):
+    decoder: Literal["transitions", "arcs"] = "transitions"
+    """Build a tree step by step or, faster and over a BiLSTM, from a score for every arc."""
     templates: tuple[str, ...] = ("word",)
     """The parts of a word that have embeddings, of which any but `word` need the BiLSTM."""
     slots: tuple[str, ...] = SLOTS
@@ -51,7 +53,10 @@ class ParserSettings(WordVectorSettings):
     tag_noise: Chance = 0.0
     """The chance that a training tag is swapped for another, so that the parser doubts its tags."""
     arc_loss: Amount = 0.0
-    """The weight of a second loss, which teaches the BiLSTM to pick each word's head directly."""
+    """The weight of a second loss, which teaches the BiLSTM to pick each word's head directly.
+
+    The decoder `arcs` picks heads twice, and this weighs its first guess.
+    """
     network: ParserNetworkSettings = Field(default_factory=ParserNetworkSettings)
     """The shape of the parser, where a key that is left out comes from `init`."""
 

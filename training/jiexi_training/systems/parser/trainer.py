@@ -1,6 +1,7 @@
-"""Train the parser on the states of the static oracle."""
+"""Train a parser: on the states of the static oracle, or to pick each word's head."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,13 +13,14 @@ from jiexi.features.hashing import WORD_TEMPLATES, Hasher
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.parsing.transitions import N_CORE_SLOTS, SLOTS
 from jiexi.pipeline.analyser import Analyser, word_vectors
-from jiexi.text.batch import batch_slices
+from jiexi.text.batch import batch_slices, ranges
 from jiexi.text.dictionary import Dictionary
 from jiexi_training.corpora.examples import Example
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
+from jiexi_training.systems.layers import pad_runs
 from jiexi_training.systems.model import Model
-from jiexi_training.systems.parser.network import ParserNetwork
+from jiexi_training.systems.parser.network import network_for
 from jiexi_training.systems.parser.oracle import oracle, projectivise, replay
 from jiexi_training.systems.parser.settings import ParserSettings
 from jiexi_training.systems.trainer import Job, Minibatch, Trainer, extended
@@ -30,10 +32,11 @@ class _Sentence:
     rows: np.ndarray
     tags: np.ndarray
     heads: np.ndarray  # counted from 0, with a root as its own head
+    relations: np.ndarray  # -1 at a root
     vectors: np.ndarray | None
-    words: np.ndarray  # what the parser sees at each step, and should do
-    labels: np.ndarray
-    actions: np.ndarray
+    words: np.ndarray | None = None  # what a transition parser sees at each step, and should do
+    labels: np.ndarray | None = None
+    actions: np.ndarray | None = None
 
 
 class ParserTrainer(Trainer):
@@ -43,6 +46,7 @@ class ParserTrainer(Trainer):
         super().__init__(job)
         self.settings = settings = job.network_settings(job.recipe.network)
         self.sort_by_size = bool(settings.lstm_layers)
+        self._by_steps = settings.decoder == "transitions"
         corpora = [job.data.examples(source.corpus) for source in job.recipe.train]
         corpora = [[example for example in own if len(example.words) > 1] for own in corpora]
         examples = [example for own in corpora for example in own]
@@ -72,11 +76,12 @@ class ParserTrainer(Trainer):
             slots=settings.slots,
             contextual=bool(settings.lstm_layers),
             vector_width=self._encoder_width() if settings.reduced_width else 0,
+            decoder=settings.decoder,
             n_rows=len(vocabulary),
-            other_heads={"arcs": ()} if job.recipe.arc_loss else {},
+            other_heads={"arcs": ()} if job.recipe.arc_loss and self._by_steps else {},
             network=settings.model_dump(mode="json"),
         )
-        self.model = Model(ParserNetwork(stage), {"folds": folds, "keys": chosen})
+        self.model = Model(network_for(stage), {"folds": folds, "keys": chosen})
         if pretrained is not None:
             words = self.model.network.words.data
             scale = job.recipe.vectors_scale or settings.initial_scale
@@ -97,12 +102,15 @@ class ParserTrainer(Trainer):
             return np.concatenate([getattr(sentence, name) for sentence in batch.items])
 
         lengths = np.array([len(sentence.rows) for sentence in batch.items])
-        words = joined("words").astype(np.int64)
-        words += 2 + (lengths.cumsum() - lengths).repeat(2 * lengths - 2)[:, None] * (words >= 0)
         rows, tags = network.tensor(self._drop(joined("rows"), rng)), joined("tags")
         if recipe.tag_noise:
             tags = np.where(rng.random(len(tags)) < recipe.tag_noise, rng.permutation(tags), tags)
         tags = network.tensor(tags)
+        if not self._by_steps:
+            gold = (network.tensor(joined(name)) for name in ("heads", "relations"))
+            return self._arcs_loss(network.tensor(lengths), rows, tags, *gold)
+        words = joined("words").astype(np.int64)
+        words += 2 + (lengths.cumsum() - lengths).repeat(2 * lengths - 2)[:, None] * (words >= 0)
         encoded = [network.tensor(joined("vectors")).float()] if self.settings.reduced_width else []
         vectors = network.vectors(network.tensor(lengths), rows, tags, *encoded)
         scores = network(
@@ -113,6 +121,20 @@ class ParserTrainer(Trainer):
             arcs = network.arcs(vectors, network.tensor(lengths))
             loss = loss + recipe.arc_loss * cross_entropy(arcs, network.tensor(joined("heads")))
         return loss
+
+    def _arcs_loss(
+        self, lengths: Tensor, rows: Tensor, tags: Tensor, heads: Tensor, relations: Tensor
+    ) -> Tensor:
+        network = self.model.network
+        padded, real = pad_runs(torch.column_stack([rows, tags, heads]), lengths)
+        guessed, scores, roles = network(lengths, padded[:, :, :-2], padded[:, :, -2])
+        labels = network.label(roles, padded[:, :, -1].clamp(max=padded.shape[1] - 1))
+
+        def loss(found: Tensor, gold: Tensor) -> Tensor:
+            return cross_entropy(found.flatten(0, 1).index_select(0, real), gold, ignore_index=-1)
+
+        first = self.job.recipe.arc_loss * loss(guessed, heads)
+        return first + loss(scores, heads) + loss(labels, relations)
 
     def _check(self, examples: list[Example]) -> None:
         job, settings = self.job, self.settings
@@ -126,6 +148,8 @@ class ParserTrainer(Trainer):
             raise job.fail(f"network.templates must be among {', '.join(WORD_TEMPLATES)}")
         if not settings.lstm_layers and (settings.templates != ("word",) or settings.reduced_width):
             raise job.fail("other templates than 'word', and reduced_width, need lstm_layers")
+        if not self._by_steps and (settings.reduced_width or not settings.lstm_layers):
+            raise job.fail("the decoder 'arcs' needs lstm_layers, and takes no reduced_width")
         if job.recipe.arc_loss and not settings.lstm_layers:
             raise job.fail("arc_loss needs lstm_layers")
         if job.recipe.predicted_tags and "cut" not in job.earlier:
@@ -141,34 +165,34 @@ class ParserTrainer(Trainer):
         self, layout: Layout, rows: np.ndarray, tags: list[str], relations: list[str]
     ) -> list[_Sentence]:
         index = {relation: i for i, relation in enumerate(relations)}
-        actions = [
-            oracle(
-                projectivise(e.heads or []), [index.get(r, 0) for r in e.deprels or []], len(index)
-            )
-            for e in layout.examples
-        ]
-        words, labels, gold = replay(actions, len(relations))
-        network = self.model.network
+        examples = layout.examples
+        numbers = np.array([head for e in examples for head in e.heads or []])
+        places = ranges(np.zeros(len(examples), int), np.diff(layout.firsts))[0]
+        labels = np.array([index.get(r, 0) for e in examples for r in e.deprels or []])
         tag_ids, vectors = layout.tag_ids(tags), None
         if self.job.recipe.predicted_tags or self.settings.reduced_width:
             predicted, vectors = self._run_earlier_stages(list(layout.examples))
             tag_ids = predicted if self.job.recipe.predicted_tags else tag_ids
         word_cuts = layout.firsts[1:-1]
-        step_cuts = 2 * (word_cuts - np.arange(1, len(actions)))
+        heads, to_heads = np.where(numbers, numbers - 1, places), np.where(numbers, labels, -1)
         columns = [
-            np.split(rows, word_cuts),
-            np.split(tag_ids, word_cuts),
-            [
-                np.array([(h or i) - 1 for i, h in enumerate(e.heads or [], 1)])
-                for e in layout.examples
-            ],
-            [None] * len(actions) if vectors is None else np.split(vectors, word_cuts),
-            *(
-                np.split(a, step_cuts)
-                for a in (words[:, network.slots], labels[:, network.label_slots], gold)
-            ),
+            *(np.split(array, word_cuts) for array in (rows, tag_ids, heads, to_heads)),
+            [None] * len(examples) if vectors is None else np.split(vectors, word_cuts),
+            *(self._steps(layout, labels, len(relations)) if self._by_steps else ()),
         ]
         return [_Sentence(*parts) for parts in zip(*columns, strict=True)]
+
+    def _steps(self, layout: Layout, relations: np.ndarray, n_relations: int) -> list[list[Any]]:
+        """For each sentence, the words and labels that the oracle's steps see, and its actions."""
+        network, word_cuts = self.model.network, layout.firsts[1:-1]
+        actions = [
+            oracle(projectivise(example.heads or []), own.tolist(), n_relations)
+            for example, own in zip(layout.examples, np.split(relations, word_cuts), strict=True)
+        ]
+        words, labels, gold = replay(actions, n_relations)
+        step_cuts = 2 * (word_cuts - np.arange(1, len(actions)))
+        seen = words[:, network.slots], labels[:, network.label_slots]
+        return [np.split(array, step_cuts) for array in (*seen, gold)]
 
     def _run_earlier_stages(self, examples: list[Example]) -> tuple[np.ndarray, np.ndarray | None]:
         """The tags that the parser will be given for these words, and the encoder's vectors."""
