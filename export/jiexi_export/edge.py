@@ -31,6 +31,8 @@ def convert_graphs(folder: Path) -> None:
             key = node.domain or "ai.onnx", versions[node.domain]
             operators.setdefault(key, set()).add(node.op_type)
         path.unlink()
+    for path in folder.glob("*.outline.npz"):  # it describes a file that is gone
+        path.unlink()
     lines = [
         f"{domain};{version};{','.join(sorted(own))}\n"
         for (domain, version), own in operators.items()

@@ -15,7 +15,9 @@ from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import SCALE, BilstmStage
 from jiexi.errors import InputError
+from jiexi.features.wordpieces import NO_PIECE, pad
 from jiexi.text.files import StrPath
+from jiexi_export.graphs.outline import outline_of
 from jiexi_export.graphs.quantize import quantize, round_table, take_out
 from jiexi_export.graphs.trace import trace
 from jiexi_export.graphs.verify import EXACT, QUANTIZED, compare, verify
@@ -51,7 +53,7 @@ def write(folder: Path, task: str, model: Model, quantized: bool, encoder: StrPa
         (folder / f"{task}.{name}.json").write_text(text, "utf-8")
     for name, spec in model.network.graphs().items():
         path = folder / f"{task}.{name}.onnx"
-        graph = _checked_graph(path, model.network, spec, quantized, tables=tables)
+        graph = _checked_graph(path, model.network, spec, quantized, tables)
         onnx.save(take_out(graph, tables), path)
     if isinstance(model.config, BilstmStage) and (facts := model.config.encoder):
         holder = nn.Module()  # names the weights encoder.*, as a fine-tuned network does
@@ -60,8 +62,7 @@ def write(folder: Path, task: str, model: Model, quantized: bool, encoder: StrPa
         else:
             holder.encoder = Encoder(os.fspath(encoder or facts.name), facts.n_layers)
             holder.encoder.require_checksum(facts.checksum)
-        spec = _encoder_spec(holder.encoder)
-        _checked_graph(folder / f"{task}.encoder.onnx", holder, spec, quantized, is_encoder=True)
+        _write_encoder(folder, task, holder, quantized)
 
 
 def check_and_add_integer_graphs(folder: Path) -> None:
@@ -87,29 +88,37 @@ def remove_encoders(folder: Path, models: Mapping[str, Model]) -> None:
 
 
 def _checked_graph(
-    path: Path,
-    network: nn.Module,
-    spec: GraphSpec,
-    quantized: bool,
-    *,
-    tables: tuple[str, ...] = (),
-    is_encoder: bool = False,
+    path: Path, network: nn.Module, spec: GraphSpec, quantized: bool, tables: tuple[str, ...]
 ) -> onnx.ModelProto:
     onnx.save(graph := trace(network, spec), path)
     verify(path, spec, EXACT)
     if quantized:
-        onnx.save(graph := quantize(graph, tables=tables, integer_products=is_encoder), path)
-        verify(path, spec, _ENCODER_TOLERANCE if is_encoder else QUANTIZED)
+        onnx.save(graph := quantize(graph, tables=tables), path)
+        verify(path, spec, QUANTIZED)
     return graph
+
+
+def _write_encoder(folder: Path, task: str, holder: nn.Module, quantized: bool) -> None:
+    """Write the graph and its outline, and check each graph that they make."""
+    path, spec = folder / f"{task}.encoder.onnx", _encoder_spec(holder.encoder)
+    saved = traced = _checked_graph(path, holder, spec, False, ())
+    if quantized:
+        saved = quantize(traced, integer_products=True)
+    outline = outline_of(saved, traced, dict(holder.named_parameters()))
+    outline.save(folder / f"{task}.outline.npz")
+    if quantized:
+        content = saved.SerializeToString()
+        initializers = content[slice(*outline.plan.initializers)]
+        for graph in [*(front + initializers for front in outline.fronts.values()), content]:
+            path.write_bytes(graph)
+            verify(path, spec, _ENCODER_TOLERANCE)
 
 
 def _encoder_spec(encoder: Any) -> GraphSpec:
     def sample(size: int) -> tuple[torch.Tensor]:
-        length = min(size, encoder.max_chars)
-        texts = [
-            "".join(map(chr, row)) for row in torch.randint(0x4E00, 0x4F00, (size % 3 + 1, length))
-        ]
-        pieces = [encoder.pieces.encode(text)[0] for text in texts]
-        return (torch.tensor(np.stack([p for p in pieces if len(p) == len(pieces[0])])),)
+        longest = min(size, encoder.max_chars)
+        lengths = [longest // 2 + 1, longest, 1][: size % 3 + 1]
+        texts = ["".join(map(chr, torch.randint(0x4E00, 0x4F00, (n,)))) for n in lengths]
+        return (torch.tensor(pad([encoder.pieces.encode(t)[0] for t in texts], NO_PIECE)),)
 
-    return GraphSpec(encoder.unpadded, {"pieces": [0, 1]}, ["vectors"], sample)
+    return GraphSpec(encoder.masked, {"pieces": [0, 1]}, ["vectors"], sample)

@@ -65,7 +65,7 @@ def test_no_other_folder_is_replaced(tmp_path):
 
 def test_the_encoder_can_be_left_out_and_fetched_again(bert_model, tiny_encoder, tmp_path):
     export(bert_model / "run", tmp_path / "heads", with_encoder=False)
-    with pytest.raises(jiexi.ModelError, match="jiexi export"):
+    with pytest.raises(jiexi.ModelError, match="jiexi fetch"):
         jiexi.load(tmp_path / "heads")
     export(
         tmp_path / "heads", tmp_path / "full", encoder=shutil.copytree(tiny_encoder, tmp_path / "e")

@@ -41,7 +41,7 @@ def test_no_other_work_is_overwritten(tmp_path):
 
 
 def test_a_frozen_encoder_runs_once(bert_model, bert_network, tmp_path, monkeypatch):
-    for method in ("forward", "unpadded"):
+    for method in ("forward", "masked"):
         monkeypatch.setattr(Encoder, method, lambda *_: pytest.fail("the vectors are cached"))
     again = train(recipe(cut=stage("bilstm", network=bert_network, epochs=1)), [FIXTURES], tmp_path)
     assert again.model("cut").config.encoder.n_layers == 2

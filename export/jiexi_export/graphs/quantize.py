@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from jiexi.bundle.outline import round_weights
 from jiexi.bundle.stages import SCALE
 
 SEVEN_BITS = 63  # AVX2 adds pairs of 8-bit products in 16 bits, which would saturate
@@ -84,13 +85,6 @@ def take_out(model: onnx.ModelProto, tables: Collection[str]) -> onnx.ModelProto
         graph.input.append(helper.make_tensor_value_info(item.name, item.data_type, item.dims))
         graph.initializer.remove(item)
     return model
-
-
-def round_weights(
-    weights: np.ndarray, axes: tuple[int, ...], top: int
-) -> tuple[np.ndarray, np.ndarray]:
-    scale = np.maximum(np.abs(weights).max(axis=axes, keepdims=True), 1e-12) / np.float32(top)
-    return np.round(weights / scale).astype(np.int8), scale.astype(np.float32)
 
 
 def _dequantize(values: str, weight: str, output: str) -> list[onnx.NodeProto]:

@@ -2,21 +2,25 @@
 
 import io
 import os
+import shlex
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import jiexi_models
+from jiexi.bundle.encoders import FloatEncoder, cache_folder, cached, cached_path
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.holding import HeldFile, hold
 from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST, Manifest, NewerFormatError, TablePlace
+from jiexi.bundle.outline import Outline
 from jiexi.bundle.sessions import IntegerGraph, OnnxGraph
 from jiexi.bundle.stages import EMBEDDINGS, BilstmStage, Stage
 from jiexi.errors import ModelError
 from jiexi.text.files import StrPath
 
 _SHIPPED = Path(jiexi_models.__file__).parent
+_NO_OUTLINE = "holds neither its pretrained encoder nor the outline that `jiexi fetch` needs"
 
 
 class _SavedStage(Stage):
@@ -65,22 +69,23 @@ class Bundle:
 
     def stages(self, hardware: Hardware) -> dict[str, Stage]:
         """Each task's stage, ready to run."""
-        if self.lacks_encoder:
-            raise ModelError(
-                f"{self.name} holds its trained parts without the pretrained encoder. Fetch that "
-                f"once, with the 'train' extra installed:\n    jiexi export {self.name} -o DIR\n"
-                "and then use jiexi.load(DIR), or -m DIR. Write ./DIR if it has a model's name"
-            )
-        if self._encoded_tasks() and self.manifest.precision == "int8" and not hardware.is_cpu:
-            raise ModelError(
-                f"the int8 encoder of {self.name} would fall back to the CPU. Export a float one: "
-                f"jiexi export {self.manifest.name} --float -o DIR"
-            )
         return {task: self.stage(task, hardware) for task in self.manifest.stages}
 
-    @property
-    def lacks_encoder(self) -> bool:
-        return any("encoder" not in self.graphs(task) for task in self._encoded_tasks())
+    def absent_encoders(self) -> list[tuple[str, Outline]]:
+        """The name and the outline of each pretrained encoder that is left to be fetched."""
+        absent = []
+        for task in self._encoded_tasks():
+            config: Any = self.manifest.stages[task]
+            if "encoder" not in self.graphs(task):
+                if not (outline := self.outline(task)):
+                    raise self._needs_export(_NO_OUTLINE)
+                absent.append((config.encoder.name, outline))
+        return absent
+
+    def outline(self, task: str) -> Outline | None:
+        """The outline of a stage's encoder. An edge bundle and one of format 1 have none."""
+        file = self._parts(task, "outlines").get("outline")
+        return Outline.parse(file.read()) if file else None
 
     def arrays(self, task: str) -> dict[str, np.ndarray]:
         """A stage's arrays, checked against its settings."""
@@ -98,7 +103,7 @@ class Bundle:
         return {name: file.path for name, file in self._parts(task, "graphs").items()}
 
     def stage(self, task: str, hardware: Hardware) -> Stage:
-        """One stage, without the checks that `stages` makes of an encoder."""
+        """One stage, ready to run."""
         config, arrays = self.manifest.stages[task], self.arrays(task)
         if place := self.manifest.table_places.get(task):
             arrays[EMBEDDINGS] = self._format_1_table(place)
@@ -110,6 +115,8 @@ class Bundle:
                 graphs[name] = OnnxGraph(file, hardware, tables)
             elif hardware.is_cpu:  # other providers would hand it back to the CPU
                 graphs[name] = IntegerGraph(file, hardware)
+        if task in self._encoded_tasks():
+            graphs["encoder"] = self._encoder(task, hardware)
         stage = _SavedStage(config, arrays, graphs, self.texts(task), 1 if hardware.is_cpu else 16)
         stage.origin = self._address, task, hardware, self.manifest
         return stage
@@ -120,6 +127,29 @@ class Bundle:
     def _encoded_tasks(self) -> list[str]:
         stages = self.manifest.stages.items()
         return [task for task, own in stages if isinstance(own, BilstmStage) and own.encoder]
+
+    def _encoder(self, task: str, hardware: Hardware) -> OnnxGraph:
+        file, outline = self._parts(task, "graphs").get("encoder"), self.outline(task)
+        if file is None:
+            if outline is None:
+                raise self._needs_export(_NO_OUTLINE)
+            if (file := cached(outline)) is None:
+                state = "is damaged" if cached_path(outline).exists() else "is not there yet"
+                raise ModelError(
+                    f"{self.name} needs its pretrained encoder in {cache_folder()}, and it "
+                    f"{state}. Download it once with:\n    jiexi fetch {shlex.quote(self.name)}"
+                )
+        if hardware.is_cpu or self.manifest.precision != "int8":
+            return OnnxGraph(file, hardware)
+        if outline is None:
+            raise self._needs_export("has an int8 encoder that would fall back to the CPU")
+        return FloatEncoder(file, hardware, outline)
+
+    def _needs_export(self, reason: str) -> ModelError:
+        return ModelError(
+            f"{self.name} {reason}. With the 'train' extra, export it or its checkpoint again, "
+            f"and then load DIR:\n    jiexi export {shlex.quote(self.name)} -o DIR"
+        )
 
     def _format_1_table(self, place: TablePlace) -> np.ndarray:
         size = place.shape[0] * place.shape[1]

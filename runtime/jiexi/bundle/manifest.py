@@ -15,7 +15,7 @@ FORMAT_VERSION = 2
 MANIFEST, CARD = "manifest.json", "README.md"
 OPERATORS = "required_operators.config"  # in an edge bundle
 
-_ROLES = {"npy": "arrays", "onnx": "graphs", "ort": "graphs", "json": "texts"}
+_ROLES = {"npy": "arrays", "onnx": "graphs", "ort": "graphs", "json": "texts", "npz": "outlines"}
 
 Scores = Mapping[str, Mapping[str, float]]  # by corpus, then by measure
 
@@ -109,7 +109,7 @@ class Manifest:
         return _checksum([self.stages[task].to_json(), files])
 
     def parts(self, task: str, role: str) -> dict[str, str]:
-        """A stage's "arrays", "graphs" or "texts": the file TASK.NAME.SUFFIX for each NAME."""
+        """A stage's files of one role, such as "arrays": TASK.NAME.SUFFIX for each NAME."""
         found = {}
         for file in self.files:
             stem, _, suffix = file.rpartition(".")
@@ -122,7 +122,7 @@ class Manifest:
         if task not in config.tasks:
             raise ValueError(f"a {config.kind} stage can only do {', '.join(config.tasks)}")
         needs = config.parts(task)
-        for role in ("arrays", "graphs", "texts"):
+        for role in ("arrays", "graphs", "texts", "outlines"):
             present, known = self.parts(task, role).keys(), set(getattr(needs, role))
             if missing := known - present - set(needs.optional):
                 raise ValueError(f"its {role} lack {min(missing)!r}")

@@ -28,7 +28,7 @@ class OnnxGraph:
         self, file: HeldFile, hardware: Hardware, tables: Mapping[str, np.ndarray] | None = None
     ) -> None:
         self._file, self._hardware, self._tables = file, hardware, tables or {}
-        self._pid = 0
+        self._pid, self._turn = 0, hardware.turn
         self._session: Any = None
         self._inputs: list[str] = []
         self._outputs: list[str] = []
@@ -43,21 +43,26 @@ class OnnxGraph:
         feeds = {**self._constants}
         for index, name in enumerate(self._inputs):
             feeds[name] = arrays[index]
-        return self._session.run(self._outputs, feeds)
+        if self._turn is None:
+            return self._session.run(self._outputs, feeds)
+        with self._turn:
+            return self._session.run(self._outputs, feeds)
 
     def _open(self) -> None:
         with guard:
             if self._pid == process.pid:
                 return
             self._abandon_inherited_session()
-            session = self._session_by_path() or self._start(self._file.read())
-            session.disable_fallback()
-            self._hardware.require(session.get_providers(), "did not start")
+            self._hardware.start()
+            session = self._new_session()
             names = [item.name for item in session.get_inputs()]
             self._constants = {name: self._tables[name] for name in names if name in self._tables}
             self._inputs = [name for name in names if name not in self._tables]
             self._outputs = [item.name for item in session.get_outputs()]
             self._session, self._pid = session, process.pid
+
+    def _new_session(self) -> Any:
+        return self._session_by_path() or self._start(self._file.read())
 
     def _session_by_path(self) -> Any:
         """None if the file has left its path. A session made from bytes keeps them in memory."""
@@ -76,9 +81,7 @@ class OnnxGraph:
         options.enable_mem_pattern = False  # patterns pile up as shapes vary
         options.enable_cpu_mem_arena = self._uses_arena
         options.log_severity_level = 3
-        return onnxruntime.InferenceSession(
-            graph, options, providers=list(self._hardware.providers)
-        )
+        return self._hardware.session(graph, options)
 
     def _abandon_inherited_session(
         self,

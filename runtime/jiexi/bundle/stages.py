@@ -50,6 +50,7 @@ class Parts(NamedTuple):
     graphs: tuple[str, ...]
     texts: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
+    outlines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,12 +142,15 @@ class BilstmStage(StageConfig):
 
     orders: tuple[int, ...]
     encoder: EncoderFacts | None
+    # Whether its graphs take sentences of mixed lengths together. Those of format 1 do not.
+    padded: bool = False
 
     def parts(self, task: str) -> Parts:
         if not self.encoder:
             return Parts(self.usual_arrays(task), ("network",))
         # A bundle may leave its encoder to be fetched.
-        return Parts(self.usual_arrays(task), ("network", "encoder"), ("tokenizer",), ("encoder",))
+        graphs, optional = ("network", "encoder"), ("encoder", "outline")
+        return Parts(self.usual_arrays(task), graphs, ("tokenizer",), optional, ("outline",))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,7 +43,7 @@ class _Files(Action):
 def _add_hardware(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=_positive, metavar="N", help="for each process")
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    where.add_argument("--device", choices=["cpu", "gpu", "cuda"], default="cpu")
     where.add_argument(
         "--provider", action="append", metavar="NAME", help="an ONNX Runtime execution provider"
     )
@@ -100,6 +100,11 @@ def _add_text_commands(commands: Any) -> None:
 def _add_model_commands(commands: Any) -> None:
     parser = _command(commands, "info", "list the models, or describe one")
     parser.add_argument("model", nargs="?", metavar="MODEL")
+
+    parser = _command(commands, "fetch", "download the pretrained encoder of a BERT model")
+    add = parser.add_argument
+    add("model", metavar="MODEL")
+    add("--encoder", type=Path, metavar="DIR", help="take it from this folder; no download")
 
     parser = _command(commands, "evaluate", "score a model")
     add = parser.add_argument

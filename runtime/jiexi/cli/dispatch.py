@@ -15,6 +15,8 @@ def command(name: str) -> Callable[[Namespace], None]:
             from jiexi.cli.relate import run
         case "info":
             from jiexi.cli.info import run
+        case "fetch":
+            from jiexi.cli.fetch import run
         case "evaluate":
             from jiexi_training.commands import evaluate as run
         case "train":

@@ -6,6 +6,7 @@ from argparse import Namespace
 import onnxruntime
 
 import jiexi
+from jiexi.bundle.encoders import cached_path
 from jiexi.bundle.loading import Bundle, shipped_models
 
 
@@ -21,7 +22,8 @@ def run(args: Namespace) -> None:
             "",
         ]
         for bundle in map(Bundle, shipped_models()):
-            note = " Needs `jiexi export` first." if bundle.lacks_encoder else ""
+            is_ready = all(cached_path(own).exists() for _, own in bundle.absent_encoders())
+            note = "" if is_ready else " Needs `jiexi fetch` first."
             description = bundle.manifest.description
             lines.append(f"{bundle.name:<13}{_megabytes(bundle):>7}  {description}{note}")
     sys.stdout.buffer.write("\n".join([*lines, ""]).encode())

@@ -1,21 +1,28 @@
 """Turn texts into an encoder's word pieces, aligned to characters."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from jiexi.errors import missing_extra
+
+NO_PIECE = -1  # pads a row of pieces; the encoder masks it
+
+
+def tokenizer_class() -> Any:
+    try:
+        from tokenizers import Tokenizer
+    except ImportError as error:
+        raise missing_extra("bert", error) from error
+    return Tokenizer
 
 
 class WordPieces:
     """A `tokenizers` tokenizer over folded text."""
 
     def __init__(self, tokenizer_json: str, folds: np.ndarray, max_chars: int) -> None:
-        try:
-            from tokenizers import Tokenizer
-        except ImportError as error:
-            raise missing_extra("bert", error) from error
-        self._tokenizer = Tokenizer.from_str(tokenizer_json)
+        self._tokenizer = tokenizer_class().from_str(tokenizer_json)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._folds = dict(folds.tolist())
@@ -56,9 +63,9 @@ class WordPieces:
         return np.array(encoding.ids, np.int64)[kept], np.maximum.accumulate(piece_of_char)
 
 
-def pad(rows: Sequence[np.ndarray]) -> np.ndarray:
-    """Stack arrays of different lengths, filled out with zeros."""
-    padded = np.zeros((len(rows), max(map(len, rows)), *rows[0].shape[1:]), rows[0].dtype)
+def pad(rows: Sequence[np.ndarray], filler: int = 0) -> np.ndarray:
+    """Stack arrays of different lengths, filled out at their ends."""
+    padded = np.full((len(rows), max(map(len, rows)), *rows[0].shape[1:]), filler, rows[0].dtype)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return padded

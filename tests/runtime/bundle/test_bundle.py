@@ -36,7 +36,7 @@ def test_damage_is_named(copy, damage, message):
 
 
 def test_a_bundle_without_its_encoder_gives_the_command():
-    with pytest.raises(jiexi.ModelError, match=r"(?s)jiexi export zh-bert -o DIR.*load\(DIR\)"):
+    with pytest.raises(jiexi.ModelError, match=r"jiexi fetch zh-bert$"):
         jiexi.load("zh-bert")
 
 

@@ -42,7 +42,7 @@ def test_bad_options_are_refused(options):
 
 
 def test_an_absent_provider_is_an_error_not_a_fallback():
-    with pytest.raises(jiexi.ModelError, match="uninstall onnxruntime"):
+    with pytest.raises(jiexi.ModelError, match="is not installed"):
         jiexi.load(providers=["AbsentExecutionProvider"])
 
 

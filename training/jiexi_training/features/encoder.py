@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from jiexi.bundle.stages import EncoderFacts
 from jiexi.errors import ModelError
-from jiexi.features.wordpieces import WordPieces
+from jiexi.features.wordpieces import NO_PIECE, WordPieces
 from jiexi_training.features.folding import script_folds
 
 
@@ -65,11 +65,12 @@ class Encoder(nn.Module):
     @torch.no_grad()
     def run(self, pieces: np.ndarray) -> list[np.ndarray]:
         """The encoder as a graph for the runtime."""
-        return [self.unpadded(torch.as_tensor(pieces, device=self.model.device)).cpu().numpy()]
+        return [self.masked(torch.as_tensor(pieces, device=self.model.device)).cpu().numpy()]
 
-    def unpadded(self, pieces: Tensor) -> Tensor:
-        """For rows of one length, which need no mask."""
-        return self.model(input_ids=pieces).last_hidden_state
+    def masked(self, pieces: Tensor) -> Tensor:
+        """For rows that are padded at their ends with `NO_PIECE`."""
+        real = (pieces != NO_PIECE).long()
+        return self(pieces * real, real)
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
         """[batch, n_pieces] ids -> [batch, n_pieces, width]"""

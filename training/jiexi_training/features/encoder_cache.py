@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from jiexi.bundle.encoders import cache_folder
 from jiexi.features.wordpieces import pad
 from jiexi.text.atomic import atomic_file
 from jiexi_training.features.encoder import Encoder
@@ -22,9 +22,8 @@ class FeatureCache:
     """Vectors by piece sequence. Shards appear whole or not at all, so a run can be resumed."""
 
     def __init__(self, encoder: Encoder) -> None:
-        root = Path(os.environ.get("JIEXI_CACHE") or Path.home() / ".cache" / "jiexi")
         self._encoder = encoder
-        self._folder = root / encoder.checksum()[:16]
+        self._folder = cache_folder() / encoder.checksum()[:16]
         self._folder.mkdir(parents=True, exist_ok=True)
         self._vectors: dict[str, np.ndarray] = {}
         for index in self._folder.glob("*.json"):

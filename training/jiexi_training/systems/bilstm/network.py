@@ -1,5 +1,6 @@
 """Yuan Lichi's BERT-BiLSTM-CRF, with plain, MFM or TLP scoring of the tags' transitions."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import torch
@@ -20,6 +21,7 @@ class BilstmNetwork(Network):
     settings: BilstmNetworkSettings
 
     def __init__(self, stage: BilstmStage) -> None:
+        stage = replace(stage, padded=True)  # whatever it was loaded from, `graphs` are
         super().__init__(stage, settings := BilstmNetworkSettings.saved_in(stage))
         if stage.encoder:
             self._facts = stage.encoder
@@ -78,17 +80,18 @@ class BilstmNetwork(Network):
     def graphs(self) -> dict[str, GraphSpec]:
         settings = self.settings
 
-        def one_sentence(*inputs: Tensor) -> tuple[Tensor, Tensor]:
-            length = torch.ones_like(inputs[0][:, 0], dtype=torch.int64).sum(0, keepdim=True)
-            return self.forward(list(inputs), length)
+        def sentences(*inputs: Tensor) -> tuple[Tensor, Tensor]:
+            return self.forward(list(inputs[:-1]), inputs[-1])
 
         def sample(size: int) -> tuple[Tensor, ...]:
+            lengths = torch.tensor([size // 2 + 1, size, 1][: size % 3 + 1])
+            size = int(lengths.sum())
             inputs = [torch.randn(size, self._facts.width)] if settings.encoder else []
             if settings.orders:
                 shape = size, len(settings.orders)
                 inputs.append(torch.randint(len(self.embedding.weight), shape, dtype=torch.int32))
-            return tuple(inputs)
+            return (*inputs, lengths)
 
         names = ["vectors"] * bool(settings.encoder) + ["rows"] * bool(settings.orders)
-        inputs = dict.fromkeys(names, (0,))
-        return {"network": GraphSpec(one_sentence, {**inputs}, ["scores", "transitions"], sample)}
+        inputs = dict.fromkeys([*names, "lengths"], (0,))
+        return {"network": GraphSpec(sentences, {**inputs}, ["scores", "transitions"], sample)}
