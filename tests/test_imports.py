@@ -36,11 +36,11 @@ LAYERS = {
     ],
     "jiexi": [
         ["__main__"],
-        ["cli", "compat", "pyinstaller"],
+        ["cli", "pyinstaller"],
         ["spark"],
         ["arrow"],
         [""],
-        ["relations"],
+        ["compat", "relations"],
         ["pipeline"],
         ["search"],
         ["tagging", "parsing"],

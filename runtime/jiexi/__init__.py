@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from jiexi import compat
 from jiexi.bundle.hardware import Hardware, Provider
 from jiexi.bundle.loading import Bundle
 from jiexi.document.columns import Columns
@@ -31,6 +32,7 @@ __all__ = [
     "RelationClassifier",
     "Sentence",
     "Token",
+    "compat",
     "cut",
     "keywords",
     "load",

@@ -72,7 +72,7 @@ class EntryReader:
             raise InputError(f"the frequency {frequency!r} is not a number") from None
 
     def _split_tabs(self, line: str) -> _Fields | None:
-        """A number after a tab is only a count, so even 0 is dropped."""
+        """A number after a tab is only a count, so 0 is dropped."""
         word, *fields = (field.strip() for field in line.strip().split("\t"))
         if not fields:  # the tab says that the line is all one word, unless it plainly is not
             parts = word.rsplit(None, 2)
@@ -92,7 +92,8 @@ class EntryReader:
         # HanLP lists several tags, each before its count, with the commonest first.
         if len(tags) > 1 and (tags != fields[::2] or len(fields) % 2):
             raise InputError(f"expected a word, a number and a tag, not {line.strip()!r}")
-        return word, None, tags[0] if tags else None
+        count = next((field for field in fields if field.isdecimal() and float(field)), None)
+        return word, count, tags[0] if tags else None
 
     def _split(self, line: str) -> _Fields | None:
         fields = line.split()
@@ -131,7 +132,8 @@ class EntryReader:
                 n_kept, tag = n_kept - 1, fields[-1]
             if _ends_in_frequency(fields[:n_kept]):
                 n_kept -= 1
-                frequency = "1" if fields[n_kept].strip("+-0０.,") else "0"
+                if not (frequency := fields[n_kept]).isdecimal():
+                    frequency = "1" if frequency.strip("+-0０.,") else "0"
         kept = fields[:n_kept]
         # What is left must not look as if it had fields too: 云计算 平台 5 may be read two ways.
         stray = any(a.isdecimal() and b in self._tags for a, b in pairwise(kept[1:]))

@@ -52,10 +52,15 @@ class Matches:
         """The [2, n] spans of the entries that `constrain` made words, the longest first."""
         return _spans(self._winners)
 
+    def found(self) -> tuple[np.ndarray, np.ndarray]:
+        """The [2, n] spans of all the entries, won or not, and the value of each."""
+        spans = _spans([(length, starts) for length, starts, _ in self._occurrences])
+        return spans, np.concatenate([values for _, _, values in self._occurrences])
+
     def tagged(self) -> tuple[np.ndarray, np.ndarray]:
         """The [2, n] spans that have a tag, won or not, and its index in `Dictionary.tags`."""
-        tags = np.concatenate([values for _, _, values in self._occurrences]) - FIRST_TAG
-        spans = _spans([(length, starts) for length, starts, _ in self._occurrences])
+        spans, values = self.found()
+        tags = values - FIRST_TAG
         return spans.compress(tags >= 0, axis=1), tags.compress(tags >= 0)
 
 
