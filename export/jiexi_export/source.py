@@ -84,7 +84,7 @@ def _chosen(stages: Collection[str], tasks: Collection[str] | None) -> list[str]
         return list(stages)
     if unknown := set(tasks) - set(stages):
         raise InputError(f"there is no stage {unknown.pop()!r}; there are {', '.join(stages)}")
-    needed = {"cut", *tasks, *(["tag"] if {"parse", "keywords"} & set(tasks) else [])}
+    needed = {"cut", "join", *tasks, *(["tag"] if {"parse", "keywords"} & set(tasks) else [])}
     return [task for task in stages if task in needed]
 
 

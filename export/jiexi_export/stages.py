@@ -45,7 +45,9 @@ def write(folder: Path, task: str, model: Model, quantized: bool, encoder: StrPa
     arrays, tables = dict(model.arrays), model.config.tables
     for name in tables:
         weights = model.network.state_dict()[name].numpy()
-        saved = round_table(weights) if quantized else (weights, np.ones((), np.float32))
+        saved = weights, np.ones((), np.float32)
+        if quantized:
+            saved = round_table(weights, model.config.table_step)
         arrays[name], arrays[name + SCALE] = saved
     for name, array in arrays.items():
         np.save(folder / f"{task}.{name}.npy", array)

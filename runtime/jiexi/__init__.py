@@ -45,6 +45,7 @@ __all__ = [
 def load(
     model: StrPath = "zh",
     *,
+    grain: str | None = None,
     user_dict: Source | None = None,
     force_dict: bool = False,
     threads: int | None = None,
@@ -53,13 +54,16 @@ def load(
 ) -> Pipeline:
     """Load a shipped model by name, or a bundle from its folder.
 
+    `grain` is "coarse", which keeps names and compounds whole, or "fine", which follows the
+    model's annotation standard. The default is coarse if the model has it.
+
     `user_dict` is a path or an iterable of lines. Its entries win unless they cut through a word
     that the model is sure of. With `force_dict` they always win.
     """
     stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
     if "relate" in stages:
         raise ModelError(f"{model} is a relation model: load it with jiexi.load_relations")
-    nlp = Pipeline(str(model), stages, Dictionary(force=force_dict))
+    nlp = Pipeline(str(model), stages, Dictionary(force=force_dict), grain)
     if user_dict is not None:
         nlp.load_user_dict(user_dict)
     return nlp

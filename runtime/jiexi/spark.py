@@ -28,6 +28,7 @@ def with_tokens(
     *,
     output: str = "tokens",
     model: StrPath = "zh",
+    grain: str | None = None,
     tasks: Collection[str] | None = None,
     user_dict: Source | None = None,
     force_dict: bool = False,
@@ -48,14 +49,15 @@ def with_tokens(
     )
     name = os.fspath(model)
     # Loading here reports a bad model, task or dictionary at once, not from inside a job.
-    empty = arrow.tokens(_load(name, lines, force_dict), pa.array([], pa.string()), tasks=tasks)
+    options = name, grain, lines, force_dict
+    empty = arrow.tokens(_load(*options), pa.array([], pa.string()), tasks=tasks)
     # Spark would read a dot or a backtick in any column's name as syntax, so the job numbers them.
     plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
     schema = StructType([*plain.schema.fields, StructField("new", from_arrow_type(empty.type))])
     position = frame.columns.index(column)
 
     def add_tokens(batches: Any) -> Iterator[pa.RecordBatch]:
-        nlp = _load(name, lines, force_dict)
+        nlp = _load(*options)
         for batch in batches:
             try:
                 found = arrow.tokens(nlp, batch.column(position), tasks=tasks).combine_chunks()
@@ -67,6 +69,6 @@ def with_tokens(
 
 
 @lru_cache(maxsize=4)
-def _load(model: str, lines: tuple[str, ...], force_dict: bool) -> Pipeline:
+def _load(model: str, grain: str | None, lines: tuple[str, ...], force_dict: bool) -> Pipeline:
     """Once for each worker process. Spark gives a task one core."""
-    return jiexi.load(model, user_dict=lines, force_dict=force_dict, threads=1)
+    return jiexi.load(model, grain=grain, user_dict=lines, force_dict=force_dict, threads=1)

@@ -47,7 +47,7 @@ def test_every_kind_of_stage_has_a_system_that_describes_its_keys():
         (CUT + "network = 3", "stages.cut.network must be a table"),
         (CUT + "network.widht = 3", "unknown key stages.cut.network.widht; the keys here are out"),
         (CUT + "network.dropout = 1", "stages.cut.network.dropout must be less than 1"),
-        (CUT + "kind = 'crf'", "stages.cut.kind must be one of window, bilstm"),
+        (CUT + "kind = 'crf'", "stages.cut.kind must be one of window, cascade"),
         (CUT + "[corpora.a]\npth = 'a'", "unknown key corpora.a.pth; the keys here are path"),
         (CUT + "[corpora.a]\nformat = 'words'", "the key corpora.a.path is missing"),
         ("[stages.cut]\ntrain = [{ share = 2 }]", "the key stages.cut.train.corpus is missing"),

@@ -1,8 +1,6 @@
 import random
 from collections import Counter
 
-import numpy as np
-
 from jiexi.features.hashing import Hasher
 from jiexi.text.batch import code_points
 from jiexi_training.corpora.examples import Example
@@ -36,9 +34,9 @@ def test_a_rare_exception_gets_a_row_before_a_common_regularity():
     keys = hasher.ngram_keys(layout.codes, [1, 2])
     wanted = hasher.ngram_keys(code_points("之心"), [2])[0, 0]
     assert wanted not in choose_keys([*keys.T], [1], 12)
-    gains = boundary_gains(layout, keys, [1, 2])
+    free, gold = layout.free_gaps()
+    gains = boundary_gains(keys, [1, 2], free, gold[:, None])
     assert wanted in choose_keys([*keys.T], [1], 12, gains=gains)
-    assert all(np.all(gain >= 0) for gain in gains)
 
 
 def test_each_phrase_is_taught_in_the_places_of_others():

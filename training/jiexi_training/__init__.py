@@ -108,6 +108,7 @@ def evaluate(
     known_words: StrPath | None = None,
     joined: bool = False,
     gold_words: bool = False,
+    grain: str | None = None,
     device: str = "cpu",
     providers: Sequence[Provider] | None = None,
     threads: int | None = None,
@@ -126,6 +127,8 @@ def evaluate(
         known_words: A file of the training words, which adds `oov_recall`.
         joined: Join the sentences into one text, so that the model has to find them too.
         gold_words: Tag and parse the corpus's own words.
+        grain: Score only this one. By default the plain measures are those of the fine grain, and
+            a model with a coarse one adds `coarse_word_f1`, `coarse_crossing` and `coarse_tag_f1`.
         device, providers, threads: As for `jiexi.load`.
 
     Returns:
@@ -149,4 +152,6 @@ def evaluate(
     )
     stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
     data = Data({"gold": corpus}, [])
-    return score_corpus(stages, data, "gold", gold_words=gold_words, model=os.fspath(model))
+    return score_corpus(
+        stages, data, "gold", gold_words=gold_words, model=os.fspath(model), grain=grain
+    )

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 import jiexi_training
 from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.stages import FINE
 from jiexi_training.scoring.relations import format_table
 
 
@@ -48,6 +49,7 @@ def evaluate(args: Namespace) -> None:
         known_words=args.known_words,
         joined=args.joined,
         gold_words=args.gold_words,
+        grain=args.grain,
         device=args.device,
         providers=args.provider,
         threads=args.threads,
@@ -57,7 +59,8 @@ def evaluate(args: Namespace) -> None:
         return
     if scores.by_label is not None:
         print(format_table(scores.by_label), end="\n\n")
-    print("\n".join(f"{name:<12}{value:6.2f}" for name, value in scores.items()))
+    width = max(12, *(len(name) + 1 for name in scores))
+    print("\n".join(f"{name:<{width}}{value:6.2f}" for name, value in scores.items()))
 
 
 def label(args: Namespace) -> None:
@@ -67,4 +70,4 @@ def label(args: Namespace) -> None:
     sentences = selection.choose_sentences(
         args.files, args.encoding, args.chars, args.student, phrases=args.phrases
     )
-    labelling.label(sentences, args.model, args.output, hardware)
+    labelling.label(sentences, args.model, args.output, hardware, args.grain or FINE)

@@ -73,7 +73,10 @@ def has_one_scale(table: np.ndarray) -> bool:
     return table.size >= _SMALLEST and table.shape[1] < _NARROW
 
 
-def round_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def round_table(weights: np.ndarray, step: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    """int8 values and their one scale, which is `step` if that is given."""
+    if step:
+        return np.round(weights / step).clip(-127, 127).astype(np.int8), np.array(step, np.float32)
     values, scale = round_weights(weights, (0, 1), 127)
     return values, scale.reshape(())
 

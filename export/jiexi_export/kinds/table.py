@@ -8,13 +8,15 @@ import numpy as np
 
 from jiexi.bundle.stages import (
     BilstmStage,
+    CascadeStage,
+    JoinerStage,
     KeywordStage,
     ParserStage,
     RelationStage,
     StageConfig,
     WindowStage,
 )
-from jiexi_export.kinds import window
+from jiexi_export.kinds import cascade, window
 from jiexi_training.systems.model import Model
 
 
@@ -31,6 +33,8 @@ class Exporter(NamedTuple):
 
 EXPORTERS: dict[type[StageConfig], Exporter] = {
     WindowStage: Exporter(window.tables, window.write_integer, window.prune),
+    CascadeStage: Exporter(integer=cascade.write_integer, prune=cascade.prune),
+    JoinerStage: Exporter(),
     BilstmStage: Exporter(),
     ParserStage: Exporter(),
     RelationStage: Exporter(),

@@ -11,7 +11,8 @@ import torch
 from onnx import TensorProto
 
 from jiexi.bundle.stages import EMBEDDINGS, FIRST_ROW, SCALE
-from jiexi.tagging.window import SCORE_STEP, integer_network
+from jiexi.tagging.scores import SCORE_STEP
+from jiexi.tagging.window import integer_network
 from jiexi_export.graphs import integer
 from jiexi_export.graphs.quantize import SEVEN_BITS, has_one_scale, round_weights
 from jiexi_export.graphs.verify import QUANTIZED, compare, open_graph

@@ -6,7 +6,7 @@ These types are the contract between training, export and the runtime.
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Final, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from jiexi.bundle.sessions import Graph
 FIRST_ROW = 2  # a table's rows for an unknown key and for padding come before those of its keys
 SCALE = ".scale"  # a weight has its parameter's name, and this suffix names what multiplies it
 EMBEDDINGS = "embedding.weight"  # a window network's table
+WEIGHTS, CHARACTERS = "weights", "characters.weight"  # a cascade's tables
+COARSE: Final = "coarse"
+FINE: Final = "fine"
 
 WORD_TEMPLATES = (
     *("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape"),
@@ -60,6 +63,7 @@ class StageConfig:
     kind: ClassVar[str]
     tasks: ClassVar[tuple[str, ...]]  # those that it can do
     cpu_graphs: ClassVar[tuple[str, ...]] = ()  # those that run on one thread, whatever the device
+    table_step: ClassVar[float] = 0  # what one step of its int8 tables is worth, if that is fixed
 
     n_rows: int  # of its embedding table
     network: Mapping[str, Any]  # training rebuilds the network from this; the runtime never looks
@@ -120,6 +124,51 @@ class WindowStage(StageConfig):
         if not (self.templates and self.tags if task == "tag" else self.orders):
             raise ValueError("it needs tags and templates" if task == "tag" else "it needs orders")
         return Parts(self.usual_arrays(task), ("network", "integer"), optional=("integer",))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CascadeStage(StageConfig):
+    """A linear scorer of gaps, and a network that corrects its close calls."""
+
+    kind = "cascade"
+    tasks = ("cut",)
+    table_step = 1 / 16
+
+    orders: tuple[int, ...]
+    # The grain of each column of scores. One without a name only informs the network.
+    grains: tuple[Literal["coarse", "fine", ""], ...]
+    reach: int  # how many characters the network sees on either side of a gap
+    unsure: float  # the network corrects log-odds that are nearer to zero than this
+    n_characters: int  # the rows that have an embedding; any later one takes the last
+
+    def __post_init__(self) -> None:
+        if self.grains not in ((COARSE, FINE), (FINE,), (FINE, ""), ("", FINE)):
+            raise ValueError("grains must be coarse and fine, or fine alone")
+        if self.orders not in ((1,), (1, 2), (1, 2, 3)) or self.reach < 2:
+            raise ValueError("orders must count up from 1 to at most 3, and reach be at least 2")
+        if self.tables != (WEIGHTS, CHARACTERS):
+            raise ValueError(f"the tables must be {WEIGHTS} and {CHARACTERS}")
+
+    def parts(self, task: str) -> Parts:
+        arrays = self.usual_arrays(task) | {
+            WEIGHTS: Array(np.number, (self.n_rows, 4 * len(self.grains))),
+            "words": Array(np.uint8, (self.n_rows,)),
+        }
+        return Parts(arrays, ("network", "integer"), optional=("integer",))
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinerStage(StageConfig):
+    """A lexicon of `n_rows` entries, which joins tagged fine words into coarse ones."""
+
+    kind = "joiner"
+    tasks = ("join",)
+
+    def parts(self, task: str) -> Parts:
+        arrays = dict.fromkeys(["lengths", "conditions", "tags"], Array(np.uint8, (self.n_rows,)))
+        arrays["keys"] = Array(np.uint32, (self.n_rows,))
+        arrays["surnames"] = Array(np.uint32, (None,))
+        return Parts(arrays | {"folds": Array(np.integer, (None, 2))}, ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -227,6 +276,8 @@ KINDS: dict[str, type[StageConfig]] = {
     config.kind: config
     for config in (WindowStage, BilstmStage, ParserStage, RelationStage, KeywordStage)
 }
+
+KINDS |= {config.kind: config for config in (CascadeStage, JoinerStage)}
 
 _Config = TypeVar("_Config", bound=StageConfig, covariant=True)
 

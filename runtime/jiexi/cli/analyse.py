@@ -33,7 +33,9 @@ def run(args: Namespace) -> None:
         raise InputError("CoNLL-U is cut already: use tag or parse, or --input text")
     if reads == "conllu" and args.command in ("terms", "keywords"):
         raise InputError(f"{args.command} reads text or JSON Lines, not CoNLL-U")
-    nlp = jiexi.load(args.model, force_dict=args.force_dict, **hardware_options(args))
+    nlp = jiexi.load(
+        args.model, grain=args.grain, force_dict=args.force_dict, **hardware_options(args)
+    )
     tasks = [args.command] + ["entities"] * args.entities
     for task in tasks + ["cut"] * (reads != "conllu"):
         nlp.require("cut" if task in ("terms", "keywords") else task)

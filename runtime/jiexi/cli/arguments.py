@@ -55,6 +55,11 @@ def _add_encoding(parser: ArgumentParser) -> None:
     )
 
 
+def _add_grain(parser: ArgumentParser, default: str) -> None:
+    summary = f"coarse keeps names and compounds whole; default: {default}"
+    parser.add_argument("--grain", choices=["coarse", "fine"], help=summary)
+
+
 def _add_text_commands(commands: Any) -> None:
     for name, model, formats, summary in [
         ("cut", "zh", ["text", "jsonl", "conllu"], "split text into words"),
@@ -91,6 +96,8 @@ def _add_text_commands(commands: Any) -> None:
             parser.set_defaults(entities=False)
         else:
             add("--entities", action="store_true", help="add names to JSON Lines output")
+        if name != "relate":
+            _add_grain(parser, "coarse, if the model has it")
         add("--jobs", type=_positive, default=1, metavar="N", help="worker processes")
         _add_encoding(parser)
         _add_hardware(parser)
@@ -117,6 +124,7 @@ def _add_model_commands(commands: Any) -> None:
     text.add_argument("--joined", action="store_true", help="let jiexi find the sentences too")
     text.add_argument("--gold-words", action="store_true", help="start from the gold words")
     add("--json", action="store_true")
+    _add_grain(parser, "each that the model has")
     _add_encoding(parser)
     _add_hardware(parser)
 
@@ -154,5 +162,6 @@ def _add_model_commands(commands: Any) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--student", metavar="MODEL", help="prefer the sentences that this model is unsure of")
     add("--phrases", action="store_true", help="prefer clauses with new idioms, names and terms")
+    _add_grain(parser, "fine")
     _add_encoding(parser)
     _add_hardware(parser)

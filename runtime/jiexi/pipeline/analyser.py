@@ -7,13 +7,15 @@ from types import ModuleType
 
 import numpy as np
 
-from jiexi.bundle.stages import Stage
+from jiexi.bundle.stages import FINE, Stage
 from jiexi.document.columns import Columns
 from jiexi.features.lexicon import Lexicon
-from jiexi.parsing.parser import ArcParser, Parser, parser_for
-from jiexi.tagging.bilstm import BilstmSegmenter
-from jiexi.tagging.scores import Lanes, LatticeScores, Scores
-from jiexi.tagging.window import WindowSegmenter, WindowTagger
+from jiexi.parsing.parser import ArcParser, Parser
+from jiexi.pipeline import grains
+from jiexi.pipeline.runners import Segmenter, runner
+from jiexi.tagging.joining import Joiner
+from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
+from jiexi.tagging.window import WindowTagger
 from jiexi.text.batch import Batch, ranges
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.matches import Matches
@@ -37,9 +39,12 @@ class Words:
 class Analyser:
     """A model's stages and a dictionary. A stage is set up when it is first needed."""
 
-    def __init__(self, stages: Mapping[str, Stage], dictionary: Dictionary) -> None:
+    def __init__(
+        self, stages: Mapping[str, Stage], dictionary: Dictionary, grain: str = FINE
+    ) -> None:
         self._stages = stages
         self.dictionary = dictionary
+        self._coarse = grain != FINE
         # A parser without a tagger knows the tags that it must be given.
         tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
         self.model_tags: tuple[str, ...] = stages[tagging].config.tags
@@ -55,9 +60,8 @@ class Analyser:
         return english
 
     @cached_property
-    def segmenter(self) -> WindowSegmenter | BilstmSegmenter:
-        stage = self._stages["cut"]
-        return (BilstmSegmenter if stage.config.kind == "bilstm" else WindowSegmenter)(stage)
+    def segmenter(self) -> Segmenter:
+        return runner(self._stages, "cut")
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -65,27 +69,63 @@ class Analyser:
 
     @cached_property
     def _tagger(self) -> WindowTagger:
-        return WindowTagger(self._stages["tag"])
+        return runner(self._stages, "tag")
+
+    @cached_property
+    def _joiner(self) -> Joiner:
+        return runner(self._stages, "join")
 
     @cached_property
     def _parser(self) -> ArcParser | Parser:
-        return parser_for(self._stages["parse"])
+        return runner(self._stages, "parse")
 
-    def segment(self, texts: Sequence[str]) -> Words:
-        """Find the words of texts that together fit one batch."""
+    def segment(self, texts: Sequence[str], *, fine: bool = False) -> Words:
+        """Find the words of texts that together fit one batch, and if asked their fine words."""
         segmenter = self.segmenter
         batch = Batch(texts, segmenter.margin)
-        gaps = self.english.constraints(batch) if self.english else constraints(batch.shapes)
+        if self.english:
+            gaps = self.english.constraints(batch)
+        else:
+            gaps = constraints(batch.shapes, mixed_script=segmenter.mixed_script)
         scores = segmenter.score(batch, gaps)
+        finer = coarse_odds = None
+        if type(scores) is GapScores and scores.finer:
+            if not self._coarse:
+                scores = scores.fine()
+            elif fine:
+                finer = scores.fine().decode(gaps)[0]
         if matches := self.dictionary.find(batch.codes, gaps, scores.leanings):
+            if type(scores) is GapScores and scores.finer:
+                scores.fine()  # while the constraints are still those of the rules
+                coarse_odds = None if self.dictionary.force else scores.scores + gaps
             matches.constrain(gaps)
+            if coarse_odds is not None:
+                grains.spare_sure_words(gaps, coarse_odds, matches.won())
             if isinstance(scores, LatticeScores):  # an entry may hold the end of a sentence
                 scores.lanes = scores.lanes.joined(gaps)
         boundaries, tags = scores.decode(gaps)
         words = Words(batch, gaps, boundaries, scores, tags, matches)
         while matches and self._split_entries(words, matches.to_split, scores):
             words.boundaries, words.tags = scores.decode(gaps)
+        if "join" in self._stages:
+            if fine and self._coarse:
+                finer = self._joined(words, coarse=False)[0]
+            words.boundaries, words.tags = self._joined(words, coarse=self._coarse)
+        if finer is not None:
+            words.fine = finer | words.boundaries
         return words
+
+    def _joined(self, words: Words, *, coarse: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The boundaries and tags after the lexicon of the `join` stage has had its say."""
+        assert words.tags is not None
+        starts, ends = words.batch.spans(words.boundaries)
+        breaks = grains.dictionary_breaks(words.matches, len(words.gaps))[starts]
+        opens, tags = self._joiner.join(
+            words.batch.codes, starts, ends, words.tags, breaks, coarse=coarse
+        )
+        boundaries = words.boundaries.copy()
+        boundaries[starts[~opens]] = False
+        return boundaries, tags
 
     def _split_entries(self, words: Words, spans: np.ndarray | None, scores: Scores) -> bool:
         """Force a boundary inside each of the spans that came out as a word.

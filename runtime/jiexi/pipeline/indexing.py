@@ -20,7 +20,7 @@ def terms_of_one(text: str, analyser: Analyser, indexer: Indexer) -> list[str]:
     """The terms of a text, with the least overhead if it is short."""
     if len(text) > analyser.segmenter.batch_chars // 8:  # respelling may lengthen it
         return terms_of([text], analyser, indexer)[0]
-    return _terms(analyser.segment([indexer.folder.respell(text)]), indexer)[0].tolist()
+    return _terms(analyser.segment([indexer.folder.respell(text)], fine=True), indexer)[0].tolist()
 
 
 def terms_of(texts: list[str], analyser: Analyser, indexer: Indexer) -> list[list[str]]:
@@ -40,7 +40,7 @@ def terms_of(texts: list[str], analyser: Analyser, indexer: Indexer) -> list[lis
             parts.texts[index] = text[start - before : start + length + _CONTEXT]
             extents[:, index] += before
     results: list[list[str]] = []
-    for words in parts.segment():
+    for words in parts.segment(fine=True):
         terms, starts = _terms(words, indexer)
         origins = words.batch.offsets[:-1]
         own = extents[:, len(results) : len(results) + len(origins)] + origins
@@ -49,12 +49,12 @@ def terms_of(texts: list[str], analyser: Analyser, indexer: Indexer) -> list[lis
     return parts.join(results)
 
 
-def terms_id(stage: Stage, dictionary: Dictionary) -> str:
+def terms_id(stage: Stage, dictionary: Dictionary, grain: str) -> str:
     """A digest of all that decides the terms."""
     entries = dictionary.boundary_effects()
     forced = bool(entries) and dictionary.force
     # The graphs tell the device: only a CPU runs the integer one, which rounds in its own way.
-    facts = [TERMS_VERSION, stage.fingerprint(), sorted(stage.graphs), entries, forced]
+    facts = [TERMS_VERSION, stage.fingerprint(), sorted(stage.graphs), entries, forced, grain]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 

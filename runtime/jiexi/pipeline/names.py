@@ -20,7 +20,7 @@ from jiexi.text.shapes import SPACE
 class _NameAnalyser(Analyser):
     """Segments with no boundary forced but at a line break, since a name may hold several words."""
 
-    def segment(self, texts: Sequence[str]) -> Words:
+    def segment(self, texts: Sequence[str], *, fine: bool = False) -> Words:
         batch = Batch(texts, self.segmenter.margin)
         gaps = np.minimum(constraints(batch.shapes), 0)
         scores = self.segmenter.score(batch, gaps)

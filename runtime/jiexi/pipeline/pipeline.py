@@ -12,7 +12,7 @@ from jiexi.document.columns import Columns
 from jiexi.document.doc import Doc
 from jiexi.document.tagsets import COMMON_TAGS
 from jiexi.errors import ModelError
-from jiexi.pipeline import given, indexing, portions
+from jiexi.pipeline import given, grains, indexing, portions
 from jiexi.pipeline.analyser import Analyser, Words
 from jiexi.pipeline.keywords import KeywordFinder
 from jiexi.pipeline.names import EntityFinder
@@ -39,12 +39,17 @@ class Pipeline:
     """Segments, tags and parses with one model and one dictionary. `jiexi.load` makes it."""
 
     def __init__(
-        self, name: str, stages: Mapping[str, Stage], dictionary: Dictionary | None = None
+        self,
+        name: str,
+        stages: Mapping[str, Stage],
+        dictionary: Dictionary | None = None,
+        grain: str | None = None,
     ) -> None:
         self.name = name
+        self._grain = grains.choose_grain(name, stages, grain)
         self._stages = stages
         self._dictionary = Dictionary() if dictionary is None else dictionary
-        self._analyser = Analyser(stages, self._dictionary)
+        self._analyser = Analyser(stages, self._dictionary, self._grain)
         self._finder = EntityFinder(stages["entities"]) if "entities" in stages else None
         joint = "cut" in stages and stages["cut"].config.tags
         self._frequencies: Frequencies | None = None  # those of `fit_keywords`
@@ -56,6 +61,7 @@ class Pipeline:
             "name": self.name,
             "stages": self._stages,
             "dictionary": self._dictionary,
+            "grain": self._grain,
             "frequencies": self._frequencies,
         }
 
@@ -66,6 +72,11 @@ class Pipeline:
 
     def __repr__(self) -> str:
         return f"<Pipeline {self.name}: {', '.join(self.tasks)}>"
+
+    @property
+    def grain(self) -> str:
+        """How finely it cuts: "coarse" keeps names and compounds whole, and "fine" does not."""
+        return self._grain
 
     @property
     def tagset(self) -> tuple[str, ...]:
@@ -105,7 +116,7 @@ class Pipeline:
         """
         self.require("cut")
         if type(text) is str and len(text) <= self._analyser.segmenter.batch_chars:
-            return self._with_parts(self._analyser.segment([text]), [0])[0]
+            return self._with_parts(self._analyser.segment([text], fine=True), [0])[0]
         return self.search_batch([text])[0]
 
     def search_batch(self, texts: Iterable[str]) -> list[list[tuple[str, int, int]]]:
@@ -113,7 +124,7 @@ class Pipeline:
         self.require("cut")
         parts = self._portions(texts)
         results: list[Found] = []
-        for words in parts.segment():
+        for words in parts.segment(fine=True):
             shifts = parts.shifts[len(results) : len(results) + len(words.batch.texts)]
             results += self._with_parts(words, shifts)
         return parts.join(results)
@@ -139,7 +150,7 @@ class Pipeline:
     def terms_id(self) -> str:
         """Changes when the terms of a text might. Store it beside an index, to compare later."""
         self.require("cut")
-        return indexing.terms_id(self._stages["cut"], self._dictionary)
+        return indexing.terms_id(self._stages["cut"], self._dictionary, self._grain)
 
     def keywords(
         self, text: str, *, top: int = 10, stop_words: Iterable[str] = STOP_WORDS

@@ -77,10 +77,10 @@ class Portions:
                 self.shifts += cuts
                 self.firsts.append(len(self.texts))
 
-    def segment(self) -> Iterator[Words]:
+    def segment(self, *, fine: bool = False) -> Iterator[Words]:
         """The words of the portions, a batch at a time."""
         for run in batch_slices(self.texts, self._analyser.segmenter.batch_chars):
-            yield self._analyser.segment(self.texts[run])
+            yield self._analyser.segment(self.texts[run], fine=fine)
 
     def join(self, results: list[list[_Item]]) -> list[list[_Item]]:
         """From a list for each portion to one for each text."""

@@ -5,9 +5,19 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from jiexi.bundle.stages import BilstmStage, ParserStage, Stage, StageConfig, WindowStage
+from jiexi.bundle.stages import (
+    BilstmStage,
+    CascadeStage,
+    JoinerStage,
+    ParserStage,
+    Stage,
+    StageConfig,
+    WindowStage,
+)
 from jiexi.parsing.parser import parser_for
 from jiexi.tagging.bilstm import BilstmSegmenter
+from jiexi.tagging.cascade import CascadeSegmenter
+from jiexi.tagging.joining import Joiner
 from jiexi.tagging.scores import Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
 from jiexi.text.batch import Batch
@@ -17,6 +27,8 @@ from jiexi.text.batch import Batch
 RUNNERS: dict[type[StageConfig], dict[str, Callable[[Stage], Any]]] = {
     WindowStage: {"cut": WindowSegmenter, "tag": WindowTagger},
     BilstmStage: {"cut": BilstmSegmenter},
+    CascadeStage: {"cut": CascadeSegmenter},
+    JoinerStage: {"join": lambda stage: Joiner(stage.arrays, stage.config.tags)},
     ParserStage: {"parse": parser_for},
 }
 
@@ -27,6 +39,7 @@ class Segmenter(Protocol):
     tags: tuple[str, ...]  # empty unless it tags as it segments
     margin: int  # how many blanks keep one text out of the sight of the next
     batch_chars: int
+    mixed_script: bool  # whether it learnt where letters join Chinese, as in T恤
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> Scores: ...
 

@@ -35,7 +35,7 @@ def cutter(stage: Stage | None) -> Cutter | None:
     """What finds the words for every relation model. Without a cut stage, the rules alone do."""
     if stage is None:
         return None
-    return partial(Pipeline("the segmenter", {"cut": stage}).columns, tasks=["cut"])
+    return partial(Pipeline("the segmenter", {"cut": stage}, grain="fine").columns, tasks=["cut"])
 
 
 def in_text_order(pair: Pair) -> Pair:

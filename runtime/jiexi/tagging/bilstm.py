@@ -80,6 +80,7 @@ class BilstmSegmenter:
     """Scores characters for words and tags jointly."""
 
     batch_chars = 8192
+    mixed_script = False
     margin = 1
 
     def __init__(self, stage: Stage[BilstmStage]) -> None:

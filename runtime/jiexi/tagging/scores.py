@@ -1,5 +1,6 @@
 """A network's scores for a batch, which decode into words under any constraints."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from jiexi.text.batch import Batch
 from jiexi.text.rules import FORBIDDEN
 from jiexi.text.sentences import sentence_ends
 from jiexi.text.shapes import SPACE
+
+SCORE_STEP = 1 / 8  # an integer graph gives a gap's log-odds as a byte, in steps of this size
+BYTE_LOG_ODDS = (np.arange(256, dtype=np.float32) - 127.5) * SCORE_STEP
 
 _ZERO = np.array(0, np.float32)
 
@@ -42,12 +46,22 @@ class GapScores:
     """One score for a boundary before each character. Each gap then decides for itself."""
 
     scores: np.ndarray  # [n]
+    # If these are coarse scores, it computes the fine ones. It reads the constraints that the
+    # scores were made under, so it is called before those change.
+    finer: Callable[[], np.ndarray] | None = None
+    _fine: "GapScores | None" = None
+
+    def fine(self) -> "GapScores":
+        if self.finer and not self._fine:
+            self._fine = GapScores(self.finer())
+        return self._fine or self
 
     def decode(self, gaps: np.ndarray) -> tuple[np.ndarray, None]:
         return self.scores + gaps > _ZERO, None
 
     def leanings(self, n_chars: int) -> np.ndarray:
-        return self.scores
+        """Those of the fine grain, so that the same dictionary entries win at both."""
+        return self.fine().scores
 
 
 @dataclass(slots=True)

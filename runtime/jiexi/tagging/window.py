@@ -8,13 +8,11 @@ from jiexi.bundle.sessions import Graph
 from jiexi.bundle.stages import EMBEDDINGS, Stage, WindowStage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import Vocabulary, spread
-from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
+from jiexi.tagging.scores import BYTE_LOG_ODDS, GapScores, Lanes, LatticeScores, Scores
 from jiexi.text.batch import Batch
 
 # Rows a graph call: enough to hide its overhead, few enough to stay in the cache.
 _FLOAT_BLOCK, _INTEGER_BLOCK = 2048, 8192
-SCORE_STEP = 1 / 8  # an integer graph gives a gap's log-odds as a byte, in steps of this size
-_LOG_ODDS = (np.arange(256, dtype=np.float32) - 127.5) * SCORE_STEP
 
 
 def integer_network(table: np.ndarray, graph: Graph) -> Graph:
@@ -24,7 +22,7 @@ def integer_network(table: np.ndarray, graph: Graph) -> Graph:
 
     def network(rows: np.ndarray) -> Sequence[np.ndarray]:
         scores = run(table.take(rows, 0).reshape(1, len(rows), -1))[0]
-        return (_LOG_ODDS.take(scores[0, :, 0]) if scores.itemsize == 1 else scores[0],)
+        return (BYTE_LOG_ODDS.take(scores[0, :, 0]) if scores.itemsize == 1 else scores[0],)
 
     return network
 
@@ -57,6 +55,7 @@ class WindowSegmenter(_Window):
     """Scores characters, for words alone or jointly with their tags."""
 
     batch_chars = 32768
+    mixed_script = False
 
     def __init__(self, stage: Stage[WindowStage]) -> None:
         super().__init__(stage)

@@ -17,7 +17,7 @@ from jiexi.text.shapes import TABLE
 from jiexi.text.trie import Trie
 
 # An entry wins only where the log-odds of a boundary are above this at both of its ends.
-_VETO = np.array(-4, np.float32)
+VETO = np.array(-4, np.float32)
 # The models take these for spaces, but a space in an entry must not match them.
 _NEVER_FOLDED = code_points(LINE_BREAKS + "\t\x1f")
 _NEVER = np.array(FORBIDDEN)
@@ -96,7 +96,7 @@ class Dictionary:
         if leanings is None or self.force:
             allowed = gaps > _NEVER
         else:
-            allowed = leanings(len(gaps)) + gaps > _VETO
+            allowed = leanings(len(gaps)) + gaps > VETO
         # Splitting one word may make another of a span that the model vetoed, so keep those then.
         splits, found = self._splits, []
         breakable = gaps > _NEVER if splits else allowed

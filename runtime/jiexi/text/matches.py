@@ -36,7 +36,7 @@ class Matches:
                 starts = starts[~split & allowed.take(starts) & allowed[length:].take(starts)]
             if taken is not None:  # a winner is longer, so it cannot overlap but at an end
                 starts = starts.compress(~(taken.take(starts) | taken[length - 1 :].take(starts)))
-            if not len(starts := _leftmost(starts, length)):
+            if not len(starts := leftmost(starts, length)):
                 continue
             self._winners.append((length, starts))
             steps, one_word = _word_gaps(length)
@@ -80,7 +80,7 @@ def _spans(groups: Sequence[tuple[int, np.ndarray]]) -> np.ndarray:
     return np.array([firsts, firsts + np.array(lengths).repeat(list(map(len, starts)))])
 
 
-def _leftmost(starts: np.ndarray, length: int) -> np.ndarray:
+def leftmost(starts: np.ndarray, length: int) -> np.ndarray:
     """Of sorted spans of one length, keep each that does not overlap the last one kept."""
     if len(starts) < 2 or not (overlaps := starts[1:] - starts[:-1] < length).any():
         return starts

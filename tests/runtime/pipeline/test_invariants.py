@@ -99,7 +99,9 @@ def test_pieces_break_no_entry_or_url():
 def test_work_is_done_in_bounded_batches(zh, monkeypatch):
     sizes, segment = [], zh._analyser.segment
     monkeypatch.setattr(
-        zh._analyser, "segment", lambda texts: sizes.append(sum(map(len, texts))) or segment(texts)
+        zh._analyser,
+        "segment",
+        lambda texts, **_: sizes.append(sum(map(len, texts))) or segment(texts),
     )
     assert "".join(zh.cut("哈" * 300_000)) == "哈" * 300_000
     assert max(sizes) <= 32768

@@ -108,6 +108,9 @@ class Data:
             settings = [list(map(float, corpus.part)), corpus.format, corpus.names, corpus.joined]
             digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
             for path in self.paths(corpus.path):
+                if corpus.format == "wordfreq":  # the one layout that is not text
+                    digest.update(path.read_bytes())
+                    continue
                 for lines in read_line_batches(path, corpus.encoding):
                     digest.update("\n".join([*lines, ""]).encode(errors="surrogatepass"))
                 digest.update(b"\0")

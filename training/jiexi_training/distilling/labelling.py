@@ -11,6 +11,7 @@ from tqdm import tqdm
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle
 from jiexi.bundle.sessions import Graph
+from jiexi.bundle.stages import FINE
 from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.text.batch import batch_slices
@@ -22,7 +23,11 @@ _CHUNK_CHARS = 4000
 
 
 def label(
-    sentences: list[str], models: Sequence[str], outputs: Sequence[Path], hardware: Hardware
+    sentences: list[str],
+    models: Sequence[str],
+    outputs: Sequence[Path],
+    hardware: Hardware,
+    grain: str = FINE,
 ) -> None:
     """Write each teacher's analysis as CoNLL-U, going on from where an earlier run stopped."""
     if len({path.resolve() for path in outputs}) != len(models) or len(outputs) != len(models):
@@ -31,10 +36,10 @@ def label(
         raise InputError(f"the text has no sentence of {SHORTEST} to {LONGEST} characters")
     bundles, text_digest = list(map(Bundle, models)), digest_of(sentences)
     files = [
-        LabelledFile(path, digest_of([text_digest, bundle_digest(bundle)]))
+        LabelledFile(path, digest_of([text_digest, bundle_digest(bundle), grain]))
         for path, bundle in zip(outputs, bundles, strict=True)
     ]
-    teachers = _teachers(bundles, hardware)
+    teachers = _teachers(bundles, hardware, grain)
     for file in files:
         file.resume()
     n_done = min(file.n_done for file in files)
@@ -48,7 +53,7 @@ def label(
             bar.update(sum(map(len, left[run])))
 
 
-def _teachers(bundles: Sequence[Bundle], hardware: Hardware) -> list[Pipeline]:
+def _teachers(bundles: Sequence[Bundle], hardware: Hardware, grain: str) -> list[Pipeline]:
     """Teachers with the same encoder share it, and it runs once for all of them."""
     encoders: dict[str, Graph] = {}
     teachers = []
@@ -58,7 +63,7 @@ def _teachers(bundles: Sequence[Bundle], hardware: Hardware) -> list[Pipeline]:
             cut = stages["cut"]
             shared = encoders.setdefault(digest, _remembering(cut.graphs["encoder"]))
             stages["cut"] = dataclasses.replace(cut, graphs={**cut.graphs, "encoder": shared})
-        teachers.append(Pipeline(bundle.name, stages))
+        teachers.append(Pipeline(bundle.name, stages, grain=grain))
     return teachers
 
 

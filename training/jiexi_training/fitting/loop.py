@@ -98,6 +98,10 @@ def _say(line: str) -> None:
 def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int, digests: dict[str, str]) -> None:
     task, recipe = trainer.job.task, trainer.job.recipe
     network = trainer.model.network.to(trainer.job.device)
+    if not list(network.parameters()):  # it was made whole by counting
+        checkpoint.save_model(task, trainer.model)
+        done = Progress(epoch=recipe.epochs, digests=digests)
+        return checkpoint.save(task, "latest", {}, asdict(done))
     optimizer = _optimizer(network, recipe)
     rates = [group["lr"] for group in optimizer.param_groups]
     scores = trainer.dev_scores()

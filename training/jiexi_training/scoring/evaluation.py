@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.stages import Stage
+from jiexi.bundle.stages import COARSE, FINE, Stage
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
+from jiexi.pipeline.grains import grains_of
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.classifier import RelationClassifier
 from jiexi.text.files import read_lines
@@ -13,6 +14,8 @@ from jiexi_training.corpora.data import Data
 from jiexi_training.scoring import metrics
 from jiexi_training.scoring.keywords import score_keywords
 from jiexi_training.scoring.relations import label_table, summarise
+
+_COARSE_MEASURES = ("word_f1", "crossing", "tag_f1")
 
 
 class Scores(dict[str, float]):
@@ -28,7 +31,9 @@ def score_corpus(
     *,
     gold_words: bool = False,
     model: str = "the model",
+    grain: str | None = None,
 ) -> Scores:
+    """Unless one `grain` is asked for, the coarse grain's scores follow the fine one's."""
     corpus = data.corpus(name)
     has_words = "relate" not in stages and "words" in data.annotations(name)
     if not has_words and (gold_words or corpus.joined or corpus.known_words):
@@ -51,10 +56,14 @@ def score_corpus(
     if corpus.known_words:
         lines = read_lines(data.paths(corpus.known_words)[0], corpus.encoding)
         known = {word for line in lines for word in line.split()}
-    nlp = Pipeline(model, stages)
-    return Scores(
+    nlp = Pipeline(model, stages, grain=grain or FINE)
+    scores = Scores(
         metrics.score(nlp, gold, known_words=known, joined=corpus.joined, gold_words=gold_words)
     )
+    if COARSE in grains_of(stages) and not (grain or gold_words):
+        coarse = metrics.score(Pipeline(model, stages, grain=COARSE), gold, joined=corpus.joined)
+        scores |= {f"coarse_{key}": coarse[key] for key in _COARSE_MEASURES if key in coarse}
+    return scores
 
 
 def relation_table(

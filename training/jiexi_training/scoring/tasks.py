@@ -15,6 +15,7 @@ class Task(NamedTuple):
 TASKS = {
     # A segmenter may tag too, and one whose words are whole names finds names.
     "cut": Task("words", ("name_f1", "tag_f1", "word_f1")),
+    "join": Task("tags", ()),  # it is counted, so there is no epoch to pick
     "tag": Task("tags", ("tag_f1",)),
     "parse": Task("trees", ("las", "uas")),
     "entities": Task("names", ("name_f1",)),

@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 from jiexi_training.systems.bilstm.network import BilstmNetwork
 from jiexi_training.systems.bilstm.settings import BilstmSettings
 from jiexi_training.systems.bilstm.trainer import BilstmTrainer
+from jiexi_training.systems.cascade.network import CascadeNetwork
+from jiexi_training.systems.cascade.settings import CascadeSettings
+from jiexi_training.systems.cascade.trainer import CascadeTrainer
+from jiexi_training.systems.joiner.stage import JoinerNetwork, JoinerSettings, JoinerTrainer
 from jiexi_training.systems.keywords.network import KeywordNetwork
 from jiexi_training.systems.keywords.settings import KeywordSettings
 from jiexi_training.systems.keywords.trainer import KeywordTrainer
@@ -31,6 +35,8 @@ class System(NamedTuple):
 
 SYSTEMS = {
     "window": System(WindowSettings, WindowNetwork, WindowTrainer),
+    "cascade": System(CascadeSettings, CascadeNetwork, CascadeTrainer),
+    "joiner": System(JoinerSettings, JoinerNetwork, JoinerTrainer),
     "bilstm": System(BilstmSettings, BilstmNetwork, BilstmTrainer),
     "parser": System(ParserSettings, network_for, ParserTrainer),
     "relations": System(RelationSettings, RelationNetwork, RelationTrainer),

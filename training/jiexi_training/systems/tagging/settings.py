@@ -2,12 +2,22 @@
 
 from typing import Literal
 
-from jiexi_training.systems.settings import Count, HeadSettings
+from jiexi_training.systems.settings import Count, HeadSettings, StageSettings
+
+_BOTH = {"lexicon_size", "word_lists"}
 
 
-class TaggingSettings(HeadSettings):
+class WordSettings(StageSettings):
     lexicon_size: Count = 40_000
     """How many short words a cut stage keeps for search mode."""
+    word_lists: tuple[str, ...] = ()
+    """Lists whose entries join the tagged words of `train` into a second, coarse grain."""
+
+    def corpora(self) -> list[str]:
+        return [*super().corpora(), *self.word_lists]
+
+
+class TaggingSettings(WordSettings, HeadSettings):
     phrase_tags: tuple[str, ...] = ()
     """Each long word with one of these tags, such as an idiom, is also taught in others' places."""
     phrase_copies: Count = 4
@@ -17,4 +27,4 @@ class TaggingSettings(HeadSettings):
 
     @classmethod
     def idle_keys(cls, task: str) -> set[str]:
-        return set() if task == "cut" else {"lexicon_size"}
+        return {"word_lists"} if task == "cut" else {"lexicon_size"} if task == "tag" else _BOTH

@@ -39,8 +39,10 @@ class WindowTrainer(TaggingTrainer):
         keys = self._keys(layout)
         by_word = settings.output == "tags"
         embedded = keys if by_word else keys[:, np.isin(settings.all_orders, settings.orders)]
-        by_gain = job.recipe.rows_by == "gain"
-        gains = boundary_gains(layout, embedded, settings.orders) if by_gain else []
+        gains = []
+        if job.recipe.rows_by == "gain":
+            free, gold = layout.free_gaps()
+            gains = boundary_gains(embedded, settings.orders, free, gold[:, None])
         raw = self._unlabelled_keys()
         chosen = self.inherited.get("keys", NO_KEYS)
         if job.recipe.pretrain:  # characters that only the unlabelled text has get vectors too

@@ -1,0 +1,100 @@
+"""Read published word lists as entries that say what kind of word each is."""
+
+import csv
+import lzma
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from jiexi.errors import InputError
+from jiexi.text.files import read_lines
+
+
+class Listed(NamedTuple):
+    word: str
+    # A People's Daily tag: n, v, i (idiom), nr, ns, nt or nz. Beside those there
+    # are "surname", and "" where the list does not say.
+    kind: str
+    zipf: float = 0.0  # the base-10 logarithm of its count in a billion words, if that is known
+    figurative: bool = False  # it means more than its parts do
+    glossed: bool = False  # a dictionary's editors gave it a meaning
+    sample: bool = False  # it only shows what such words look like, as a list of people does
+
+    @property
+    def vouched(self) -> bool:
+        return bool(self.kind) and not self.sample
+
+
+_CEDICT_ROW = re.compile(r"\S+ (\S+) \[([^\]]*)\] /(.*)/\s*")
+# The first pattern that an entry's English gloss matches gives its kind.
+_PROPER_KINDS = [
+    ("surname", r"(^|/)(two-character )?surname [A-Z]"),
+    (
+        "nt",
+        r"^[^/]*\b(University|College|Institute|Academy|Bank|Party|Ministry|Committee|Agency)\b",
+    ),
+    ("ns", r"(?i)^[^/]*\b(county|district|city|province|prefecture|town(ship)?|capital|river)\b"),
+    ("nr", r"\(name\)|\((c\. )?\d{3,4}( BC)?-"),
+    ("nz", ""),
+]
+_COMMON_KINDS = [
+    ("i", r"\(idiom|\(proverb"),
+    ("v", r"^(\([^)]*\) )*to "),
+    ("n", ""),
+]
+_FIGURATIVE = re.compile(r"\b(fig\.|idiom|slang|neologism|Internet|computing)")
+
+
+def _cedict(path: Path) -> Iterator[Listed]:
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip() and not line.startswith("#"):
+            if not (row := _CEDICT_ROW.fullmatch(line)):
+                raise InputError(f"{path}, line {number}: expected a CC-CEDICT entry")
+            word, pinyin, gloss = row.groups()
+            kinds = _PROPER_KINDS if re.match("[A-Z][a-z:]*[1-5]", pinyin) else _COMMON_KINDS
+            kind = next(kind for kind, sign in kinds if re.search(sign, gloss))
+            yield Listed(word, kind, figurative=bool(_FIGURATIVE.search(gloss)), glossed=True)
+
+
+def _wordfreq(path: Path) -> Iterator[Listed]:
+    import msgpack
+
+    _, *bands = msgpack.unpackb(lzma.decompress(path.read_bytes()))
+    for index, words in enumerate(bands):  # each band is a hundredth of a power of ten rarer
+        yield from (Listed(word, "", 9 - index / 100) for word in words)
+
+
+def _divisions(path: Path) -> Iterator[Listed]:
+    """Administrative divisions, each also without its last character, as people write them."""
+    rows = csv.DictReader(read_lines(path))
+    for row in rows:
+        if not (name := (row.get("name") or "").strip()):
+            raise InputError(f"{path}, line {rows.line_num}: expected a CSV column called name")
+        yield Listed(name, "ns")
+        if len(name) == 3 and name[-1] in "省市县区":
+            yield Listed(name[:-1], "ns")
+
+
+def _first_column(kind: str, *, sample: bool = False) -> Callable[[Path], Iterator[Listed]]:
+    def read(path: Path) -> Iterator[Listed]:
+        rows = filter(None, map(str.split, read_lines(path)))
+        return (Listed(row[0], kind, sample=sample) for row in rows)
+
+    return read
+
+
+READERS = {
+    "cedict": _cedict,
+    "wordfreq": _wordfreq,
+    "divisions": _divisions,
+    "idioms": _first_column("i"),
+    "people": _first_column("nr", sample=True),
+    "terms": _first_column(""),
+}
+
+
+def read_word_list(path: Path, format: str | None) -> list[Listed]:
+    if format not in READERS:
+        raise InputError(f"{path}: a word list's format must be one of {', '.join(READERS)}")
+    return list(READERS[format](path))

@@ -1,0 +1,1 @@
+"""The cascade: a linear scorer of gaps, and a network for its close calls."""
