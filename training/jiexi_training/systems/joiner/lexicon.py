@@ -63,10 +63,11 @@ def choose_entries(listed: Sequence[Listed], examples: Sequence[Example]) -> dic
     pairs = NounPairs(examples)
     for word in (*pairs.with_suffix(_PARTICLES), *pairs.compounds(terms)):
         entries.setdefault(word, Entry("n", Condition.NOUN_LAST, False))
-    for word in pairs.with_letter():
+    for word in pairs.with_letter(terms):
         entries.setdefault(word, Entry("n", Condition.MIXED_SCRIPT, False))
-    for word, stem in pairs.crossing(entries):
-        entries.setdefault(word, Entry("n", entries[stem].condition, False))
+    for word, stem in pairs.crossing({word for word, own in entries.items() if own.tag == "n"}):
+        if word[-1] not in _PARTICLES:
+            entries.setdefault(word, Entry("n", entries[stem].condition, False))
     return entries
 
 
@@ -92,9 +93,7 @@ def _entry(item: Listed) -> Entry | None:
         return None
     if not re.fullmatch(f"{_HAN}+", word):
         mixed = re.fullmatch(f"[a-z0-9]*[a-z]{_HAN}+|{_HAN}+[a-z]+{_HAN}*", word)
-        # Of a list of terms, C语言 is one word and Java语言 is two.
-        vouched = kind or len(re.findall("[a-z0-9]", word)) == 1
-        return Entry(kind or "n", Condition.MIXED_SCRIPT, bool(kind)) if vouched and mixed else None
+        return Entry(kind, Condition.MIXED_SCRIPT, True) if kind and mixed else None
     if not kind:  # such lists are full of phrases, and least so among their short nouns
         short = len(word) <= 3 and not 0 < item.zipf < _RAREST
         return Entry("n", Condition.NOUN_LAST, False) if short else None
