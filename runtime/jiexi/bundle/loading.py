@@ -1,14 +1,15 @@
 """Find a bundle, check it, and hand out its stages."""
 
-import io
 import os
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import jiexi_models
+from jiexi.bundle.arrays import SavedArrays
 from jiexi.bundle.encoders import FloatEncoder, cache_folder, cached, cached_path
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.holding import HeldFile, hold
@@ -87,14 +88,13 @@ class Bundle:
         file = self._parts(task, "outlines").get("outline")
         return Outline.parse(file.read()) if file else None
 
-    def arrays(self, task: str) -> dict[str, np.ndarray]:
+    def arrays(self, task: str) -> SavedArrays:
         """A stage's arrays, checked against its settings."""
-        wanted, arrays = self.manifest.stages[task].parts(task).arrays, {}
-        for name, file in self._parts(task, "arrays").items():
-            arrays[name] = np.load(io.BytesIO(file.read()))
-            if not wanted[name].fits(arrays[name]):
-                raise self._corrupt(f"{file.path.name} does not fit {MANIFEST}")
-        return arrays
+        wanted = self.manifest.stages[task].parts(task).arrays
+        try:
+            return SavedArrays(self._parts(task, "arrays"), wanted)
+        except ValueError as error:
+            raise self._corrupt(str(error)) from None
 
     def texts(self, task: str) -> dict[str, str]:
         return {name: file.read().decode() for name, file in self._parts(task, "texts").items()}
@@ -104,10 +104,11 @@ class Bundle:
 
     def stage(self, task: str, hardware: Hardware) -> Stage:
         """One stage, ready to run."""
-        config, arrays = self.manifest.stages[task], self.arrays(task)
+        config, saved = self.manifest.stages[task], self.arrays(task)
+        arrays: Mapping[str, np.ndarray] = saved
         if place := self.manifest.table_places.get(task):
-            arrays[EMBEDDINGS] = self._format_1_table(place)
-        tables, graphs = {name: arrays[name] for name in config.tables}, {}
+            arrays = {**saved, EMBEDDINGS: self._format_1_table(place)}
+        tables, graphs = saved.only(config.tables), {}
         for name, file in self._parts(task, "graphs").items():
             if name in config.cpu_graphs:
                 graphs[name] = OnnxGraph(file, Hardware(threads=1), tables)

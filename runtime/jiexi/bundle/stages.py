@@ -38,11 +38,11 @@ class Array(NamedTuple):
     dtype: type
     shape: tuple[int | None, ...]
 
-    def fits(self, array: np.ndarray) -> bool:
+    def fits(self, dtype: np.dtype, shape: tuple[int, ...]) -> bool:
         return (
-            np.issubdtype(array.dtype, self.dtype)
-            and array.ndim == len(self.shape)
-            and all(n in (None, size) for n, size in zip(self.shape, array.shape, strict=True))
+            np.issubdtype(dtype, self.dtype)
+            and len(shape) == len(self.shape)
+            and all(n in (None, size) for n, size in zip(self.shape, shape, strict=True))
         )
 
 

@@ -48,7 +48,7 @@ class Analyser:
         # A parser without a tagger knows the tags that it must be given.
         tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
         self.model_tags: tuple[str, ...] = stages[tagging].config.tags
-        dictionary.folds = stages[tagging].arrays["folds"]
+        dictionary.folds = stages["cut" if "cut" in stages else tagging].arrays["folds"]
 
     @cached_property
     def english(self) -> ModuleType | None:

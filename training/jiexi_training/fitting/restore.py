@@ -19,7 +19,7 @@ def restore(bundle: Bundle, task: str) -> Model:
     if any(path.suffix == ".ort" for path in bundle.graphs(task).values()):
         raise ModelError(f"{bundle.name} is an edge bundle: start from the one it was made from")
     config = bundle.manifest.stages[task]
-    arrays = bundle.arrays(task)
+    arrays = dict(bundle.arrays(task))
     weights = _dequantized({name: arrays.pop(name) for name in config.table_arrays()})
     model = Model(SYSTEMS[config.kind].network(config), arrays, bundle.texts(task))
     for path in bundle.graphs(task).values():
