@@ -89,6 +89,6 @@ def test_pipelines_share_their_open_files_and_close_them(folder):
 
     before = n_open()
     pipelines = [jiexi.load(folder) for _ in range(4)]
-    assert n_open() <= before + len(list(folder.glob("*.onnx")))
+    assert n_open() <= before + len(list(folder.glob("*.*.*")))  # TASK.NAME.SUFFIX, once each
     del pipelines
     assert n_open() <= before
