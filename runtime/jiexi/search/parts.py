@@ -1,6 +1,6 @@
 """Search mode: each word, and before it the parts by which someone might look for it."""
 
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -42,11 +42,11 @@ def search(
     strings = substrings(batch.codes.astype(UTF32), starts, lengths).tolist()
     # Starts are out of order only within a word, so they can be searched for a text's start.
     firsts = starts.searchsorted(batch.offsets)
-    starts = starts + (np.array(shifts, np.int64) - batch.offsets[:-1]).repeat(
-        firsts[1:] - firsts[:-1]
-    )
-    found = list(zip(strings, starts.tolist(), (starts + lengths).tolist(), strict=True))
-    return [found[a:b] for a, b in pairwise(firsts.tolist())]
+    counts = firsts[1:] - firsts[:-1]
+    starts = starts + (np.array(shifts, np.int64) - batch.offsets[:-1]).repeat(counts)
+    # Without lists of all the offsets and all the tuples, the garbage collector has less to read.
+    found = zip(strings, starts.data, (starts + lengths).data, strict=True)
+    return [list(islice(found, count)) for count in counts.tolist()]
 
 
 def _pieces(
