@@ -56,12 +56,12 @@ def test_your_own_weights_give_jiebas_tf_idf(tmp_path):
     text = "苹果，香蕉，苹果，西瓜。"
     ours = analyse.TFIDF(path).extract_tags(text, withWeight=True)
     assert ours == real.TFIDF(str(path)).extract_tags(text, withWeight=True)
-    path.write_bytes("\ufeff苹果\t1.5\r\n\r\n香蕉  9 \r\n葡萄 4\r\n".encode())
+    path.write_bytes('\ufeff苹果\t1.5\r\n\r\n香蕉  9 \r\n"葡萄" "4"\r\n'.encode())
     assert analyse.TFIDF(path).extract_tags(text, withWeight=True) == ours
     assert analyse.TFIDF(path).extract_tags("") == []
 
 
-@pytest.mark.parametrize("line", ["香蕉", "香蕉,9", "9 香蕉", "香蕉 nan", "香蕉 1,5"])
+@pytest.mark.parametrize("line", ["香蕉", "香蕉,9", "9 香蕉", "香蕉 nan", "香蕉 1,5", "香蕉 3 1.5"])
 def test_a_bad_weight_is_named(tmp_path, line):
     (path := tmp_path / "idf.txt").write_text(f"苹果 1.5\n{line}\n", "utf-8")
     with pytest.raises(jiexi.InputError, match=r"idf\.txt, line 2"):

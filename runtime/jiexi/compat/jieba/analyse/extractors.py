@@ -1,6 +1,7 @@
 """jieba's two keyword extractors. Both ask jiexi's ranker, unless the user brings the weights."""
 
 import os
+import re
 from collections.abc import Collection
 from math import inf
 from typing import Any
@@ -17,6 +18,8 @@ from jiexi.search.keywords.stop_words import STOP_WORDS
 from jiexi.text.files import StrPath, read_lines
 
 _Keywords = list[tuple[str, float, str]]
+
+_EXTRA_COLUMN = re.compile(r"\t|[^\0-\x7f] +[\d.]+$")  # a word may hold a space, as iPhone 15 does
 
 
 class KeywordExtractor:
@@ -130,10 +133,10 @@ def _read_idfs(path: StrPath) -> dict[str, float]:
         if not (fields := line.strip().rsplit(None, 1)):
             continue
         try:
-            word, idf = fields[0], float(fields[1])
+            word, idf = fields[0].strip('"'), float(fields[1].strip('"'))
         except (IndexError, ValueError):
             idf = inf
-        if not abs(idf) < inf:
+        if not abs(idf) < inf or _EXTRA_COLUMN.search(word):
             problem = f"expected a word, a space and a number, not {line.strip()!r}"
             raise InputError(f"{os.fspath(path)}, line {number}: {problem}")
         idfs[word] = idf
