@@ -44,7 +44,7 @@ def stage(kind="window", *, network, corpus="tiny.conllu", **settings):
 
 
 def recipe(**stages):
-    dev = next(iter(stages.values())).get("dev")
+    dev = next(own["dev"] for own in stages.values() if "dev" in own)
     return make_recipe({"name": "tiny", "stages": stages, "score_on": [dev]}, "test")
 
 

@@ -70,4 +70,6 @@ def label(args: Namespace) -> None:
     sentences = selection.choose_sentences(
         args.files, args.encoding, args.chars, args.student, phrases=args.phrases
     )
-    labelling.label(sentences, args.model, args.output, hardware, args.grain or FINE)
+    labelling.label(
+        sentences, args.model, args.output, hardware, args.grain or FINE, names=args.names
+    )

@@ -33,11 +33,14 @@ class Chain:
         last = nodes[-1].output[0] if nodes else "embedded"
         nodes.append(helper.make_node(operator, [last, *names], [f"v{len(nodes)}"], **attributes))
 
-    def convolve(self, weight: np.ndarray, bias: np.ndarray, given: Coding, wanted: Coding) -> None:
+    def convolve(
+        self, weight: np.ndarray, bias: np.ndarray, given: Coding, wanted: Coding, **attributes: Any
+    ) -> None:
         """A layer with the float weights [out, in, window], over [1, in, n]."""
         weights, scales = round_weights(weight, (1, 2), SEVEN_BITS)
         units = in_units(bias, given[0] * scales.ravel())
-        self.then("QLinearConv", *given, weights, scales.ravel(), np.int8(0), *wanted, units)
+        arrays = *given, weights, scales.ravel(), np.int8(0), *wanted, units
+        self.then("QLinearConv", *arrays, **attributes)
 
     def graph(self, in_width: int, output_type: int) -> onnx.ModelProto:
         self._nodes[-1].output[0] = "scores"

@@ -11,12 +11,13 @@ from jiexi.bundle.stages import (
     CascadeStage,
     JoinerStage,
     KeywordStage,
+    NamesStage,
     ParserStage,
     RelationStage,
     StageConfig,
     WindowStage,
 )
-from jiexi_export.kinds import cascade, window
+from jiexi_export.kinds import cascade, names, window
 from jiexi_training.systems.model import Model
 
 
@@ -36,6 +37,7 @@ EXPORTERS: dict[type[StageConfig], Exporter] = {
     CascadeStage: Exporter(integer=cascade.write_integer, prune=cascade.prune),
     JoinerStage: Exporter(),
     BilstmStage: Exporter(),
+    NamesStage: Exporter(names.tables, names.write_integer),
     ParserStage: Exporter(),
     RelationStage: Exporter(),
     KeywordStage: Exporter(),

@@ -19,6 +19,7 @@ EMBEDDINGS = "embedding.weight"  # a window network's table
 WEIGHTS, CHARACTERS = "weights", "characters.weight"  # a cascade's tables
 COARSE: Final = "coarse"
 FINE: Final = "fine"
+NAME_TABLES = ("characters.weight", "grams.weight", "marks.weight")  # a names network's
 
 WORD_TEMPLATES = (
     *("word", "first", "last", "prefix2", "suffix2", "suffix3", "shape"),
@@ -203,6 +204,31 @@ class BilstmStage(StageConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
+class NamesStage(StageConfig):
+    """A finder of names, over characters, n-grams and word lists. Its first tag is OUTSIDE."""
+
+    kind = "names"
+    tasks = ("entities",)
+
+    reach: int  # how many characters it sees on each side
+    n_characters: int  # the rows of its table of characters; `n_rows` is that of its n-grams
+    n_classes: int  # of the listed words
+    vector_width: int  # of the vectors that it takes from the segmenter's encoder, or 0
+
+    def __post_init__(self) -> None:
+        if len(self.tags) < 2 or self.reach < 0 or self.tables not in ((), NAME_TABLES):
+            raise ValueError("there must be labels, a reach, and all the tables or none")
+
+    def parts(self, task: str) -> Parts:
+        arrays = self.usual_arrays(task) | {
+            "characters": _keys(self.n_characters),
+            "words": Array(np.uint32, (None,)),
+            "class_sizes": Array(np.uint32, (self.n_classes,)),
+        }
+        return Parts(arrays, ("network", "integer"), optional=("integer",))
+
+
+@dataclass(frozen=True, kw_only=True)
 class ParserStage(StageConfig):
     """A parser, by transitions or by a score for every arc. Its `tags` are those that it reads."""
 
@@ -274,7 +300,7 @@ class KeywordStage(StageConfig):
 
 KINDS: dict[str, type[StageConfig]] = {
     config.kind: config
-    for config in (WindowStage, BilstmStage, ParserStage, RelationStage, KeywordStage)
+    for config in (WindowStage, BilstmStage, NamesStage, ParserStage, RelationStage, KeywordStage)
 }
 
 KINDS |= {config.kind: config for config in (CascadeStage, JoinerStage)}

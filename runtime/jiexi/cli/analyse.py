@@ -1,9 +1,9 @@
-"""`jiexi cut`, `tag`, `parse`, `terms` and `keywords`."""
+"""`jiexi cut`, `tag`, `parse`, `entities`, `terms` and `keywords`."""
 
 import json
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import jiexi
@@ -31,7 +31,7 @@ def run(args: Namespace) -> None:
         raise InputError("--into is for JSON Lines in and out")
     if reads == "conllu" and args.command == "cut":
         raise InputError("CoNLL-U is cut already: use tag or parse, or --input text")
-    if reads == "conllu" and args.command in ("terms", "keywords"):
+    if reads == "conllu" and args.command in ("entities", "terms", "keywords"):
         raise InputError(f"{args.command} reads text or JSON Lines, not CoNLL-U")
     nlp = jiexi.load(
         args.model, grain=args.grain, force_dict=args.force_dict, **hardware_options(args)
@@ -87,6 +87,9 @@ class _Renderer:
             ranked = self.nlp.keywords_batch(texts, top=self.top)
             listed = ([{"text": k, "score": round(s, 4)} for k, s in own] for own in ranked)
             return ({"text": t, "keywords": own} for t, own in zip(texts, listed, strict=True))
+        if self.tasks == ["entities"]:
+            docs = self.nlp.pipe(texts, tasks=self.tasks)
+            return ({"text": d.text, "entities": list(map(asdict, d.entities))} for d in docs)
         return map(Doc.to_dict, self.nlp.pipe(texts, tasks=self.tasks))
 
     def _text_of(self, chunk: Chunk, index: int, record: dict[str, Any]) -> str | None:
@@ -143,6 +146,11 @@ class _Renderer:
             return doc.to_conllu(id_prefix=f"{number}-")
         if self.writes == "tree":
             return doc.to_tree() + "\n" if len(doc) else ""
+        if self.tasks == ["entities"]:
+            if self.writes == "html":
+                return doc.to_html() + "\n"
+            found = (f"{' '.join(e.text.split())}/{e.label}" for e in doc.entities)
+            return "\t".join(found) + "\n"  # an entity may hold a space
         if self.writes == "html":
             return "".join(map(drawing.figure, doc.sentences))
         if "parse" in self.tasks:

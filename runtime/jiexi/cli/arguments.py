@@ -65,6 +65,7 @@ def _add_text_commands(commands: Any) -> None:
         ("cut", "zh", ["text", "jsonl", "conllu"], "split text into words"),
         ("tag", "zh", ["text", "jsonl", "conllu"], "split text into words with parts of speech"),
         ("parse", "zh-ud", ["conllu", "jsonl", "text", "tree", "html"], "find dependency trees"),
+        ("entities", "zh", ["text", "jsonl", "html"], "find names, titles, dates and amounts"),
         ("terms", "zh", ["text", "jsonl"], "give the strings to put in a search index"),
         ("keywords", "zh", ["text", "jsonl"], "find what each line of text is about"),
         ("relate", "en-relations", ["text", "jsonl"], "classify or extract relations"),
@@ -93,6 +94,8 @@ def _add_text_commands(commands: Any) -> None:
             parser.set_defaults(entities=False)
         elif name == "keywords":
             add("--top", type=_positive, default=10, metavar="N", help="for each text; default: 10")
+            parser.set_defaults(entities=False)
+        elif name == "entities":
             parser.set_defaults(entities=False)
         else:
             add("--entities", action="store_true", help="add names to JSON Lines output")
@@ -159,6 +162,7 @@ def _add_model_commands(commands: Any) -> None:
     add("-m", "--model", action="append", required=True, help="a teacher; repeatable")
     add("-o", "--output", action="append", required=True, type=Path, help="one for each teacher")
     add("--chars", type=_positive, metavar="N", help="label about this many characters")
+    add("--names", action="store_true", help="write the teachers' entities, not their words")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--student", metavar="MODEL", help="prefer the sentences that this model is unsure of")
     add("--phrases", action="store_true", help="prefer clauses with new idioms, names and terms")

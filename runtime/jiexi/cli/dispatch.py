@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 def command(name: str) -> Callable[[Namespace], None]:
     match name:
-        case "cut" | "tag" | "parse" | "terms" | "keywords":
+        case "cut" | "tag" | "parse" | "entities" | "terms" | "keywords":
             from jiexi.cli.analyse import run
         case "relate":
             from jiexi.cli.relate import run

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-_PER_TOKEN = ("starts", "ends", "tags", "heads", "deprels", "sentence_starts")
+_PER_TOKEN = ("starts", "ends", "tags", "heads", "deprels", "sentence_starts", "entry_tags")
 
 
 @dataclass(slots=True)
@@ -24,6 +24,8 @@ class Columns:
     sentence_starts: np.ndarray | None = None  # whether each token is its sentence's first
     tag_names: Sequence[str] = ()
     deprel_names: Sequence[str] = ()
+    entry_tags: np.ndarray | None = None  # indices into `entry_tag_names`, or -1
+    entry_tag_names: Sequence[str] = ()  # the tags of the user's dictionary
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -7,13 +7,21 @@ from typing import Any
 
 from jiexi.document import conllu, drawing
 from jiexi.document.columns import Columns
+from jiexi.document.highlighting import highlighted
 from jiexi.document.tokens import AnalysedText
 from jiexi.errors import ModelError
 
 
 @dataclass(frozen=True)
 class Entity:
-    """A name. `label` is PER, LOC or ORG."""
+    """A name, a date or an amount: `doc.text[start:end]`, and what kind of thing it is.
+
+    The shipped models' labels are PER, LOC, ORG, WORK, DATE, TIME, MONEY and PERCENT.
+
+    >>> import jiexi
+    >>> jiexi.load("zh")("我在上海").entities
+    [Entity(text='上海', start=2, end=4, label='LOC')]
+    """
 
     text: str
     start: int
@@ -21,7 +29,8 @@ class Entity:
     label: str
 
 
-NameFinder = Callable[[list[str]], list[list[Entity]]]  # the names of each text
+# From texts and their tokens to the names of each text.
+NameFinder = Callable[[list[str], Columns], list[list[Entity]]]
 
 
 class Doc(AnalysedText):
@@ -43,11 +52,11 @@ class Doc(AnalysedText):
 
     @property
     def entities(self) -> list[Entity]:
-        """The names of people, places and organisations, found when first asked for."""
+        """The names, titles, dates and amounts in text order, found when first asked for."""
         if self._entities is None:
             if self._finder is None:
                 raise ModelError("this model gives no names; use zh")
-            (self._entities,) = self._finder([self.text])
+            (self._entities,) = self._finder([self.text], self._columns.of_tokens(self._own))
         return self._entities
 
     @entities.setter
@@ -81,6 +90,23 @@ class Doc(AnalysedText):
     def to_tree(self) -> str:
         """The trees drawn in text, for a terminal."""
         return "\n".join(map(drawing.tree, self.sentences))
+
+    def to_html(self) -> str:
+        """The text as a piece of HTML, with each of its entities highlighted and labelled.
+
+        Raises ModelError if the model gives no names.
+
+        >>> import jiexi
+        >>> "LOC</small></mark>" in jiexi.load("zh")("我在上海").to_html()
+        True
+        """
+        return highlighted(self.text, [(e.start, e.end, e.label) for e in self.entities])
+
+    def _repr_html_(self) -> str | None:
+        """A notebook prefers HTML to SVG, so a parsed Doc puts its trees under its names."""
+        if self._columns.heads is None:
+            return self.to_html() if self._finder else None
+        return None if self._entities is None else self.to_html() + self.to_svg()
 
     def _repr_svg_(self) -> str | None:
         return self.to_svg() if self._columns.heads is not None else None

@@ -1,8 +1,11 @@
 """The Universal part of speech that each tag of the common Chinese tag sets stands for."""
 
 OUTSIDE = "O"  # a names stage gives this tag to the text between names
+NAME_OF_TAG = {"nr": "PER", "ns": "LOC", "nt": "ORG", "nw": "WORK"}  # People's Daily's and jieba's
+QUANTITIES = ("DATE", "TIME", "MONEY", "PERCENT")  # the entities that name nothing
 
-# People's Daily (PKU) tags with jieba's additions, then Chinese Treebank tags.
+# People's Daily (PKU) tags with jieba's additions, then Chinese Treebank tags and the labels of
+# names, which a dictionary may use as tags.
 _TAGS_OF = {
     "ADJ": ("a ag Ag b Bg z zg", "JJ VA"),
     "ADP": ("f p", "P LC BA LB SB"),
@@ -15,7 +18,7 @@ _TAGS_OF = {
     "NUM": ("m mg Mg mq", "CD OD"),
     "PART": ("h k u ud uj uv y Yg", "DEC DEG DER DEV ETC MSP SP"),
     "PRON": ("r rg Rg rr rz", "PN"),
-    "PROPN": ("nr nrfg nrt ns nt nz", "NR"),
+    "PROPN": ("nr nrfg nrt ns nt nz", "NR PER PERSON LOC GPE ORG WORK"),
     "PUNCT": ("w", "PU"),
     "SCONJ": ("", "CS"),
     "SYM": ("", ""),

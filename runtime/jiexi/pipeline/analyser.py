@@ -183,6 +183,13 @@ class Analyser:
             columns.sentence_starts = np.zeros(len(starts) + 1, bool)
             columns.sentence_starts[firsts] = True
             columns.sentence_starts = columns.sentence_starts[:-1]
+        if self.dictionary.tags:
+            columns.entry_tag_names = tuple(self.dictionary.tags)
+            columns.entry_tags = np.full(len(starts), -1, np.int32)
+            if words.matches:
+                spans, own_tags = words.matches.tagged()
+                exact, indices = _as_words(spans, starts, ends)
+                columns.entry_tags[indices] = own_tags[exact]
         if "tag" not in tasks and "parse" not in tasks:
             return columns
         tags = words.tags
@@ -195,12 +202,9 @@ class Analyser:
             )
             columns.deprel_names = self._parser.deprels
         columns.tags, columns.tag_names = tags, self.model_tags
-        if self.dictionary.tags:
-            columns.tag_names = (*self.model_tags, *self.dictionary.tags)
-            if words.matches:
-                spans, own_tags = words.matches.tagged()
-                exact, indices = _as_words(spans, starts, ends)
-                tags[indices] = len(self.model_tags) + own_tags[exact]
+        if columns.entry_tags is not None:
+            columns.tag_names = (*self.model_tags, *columns.entry_tag_names)
+            np.add(columns.entry_tags, len(self.model_tags), tags, where=columns.entry_tags >= 0)
         return columns
 
 

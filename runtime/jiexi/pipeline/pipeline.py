@@ -15,7 +15,7 @@ from jiexi.errors import ModelError
 from jiexi.pipeline import given, grains, indexing, portions
 from jiexi.pipeline.analyser import Analyser, Words
 from jiexi.pipeline.keywords import KeywordFinder
-from jiexi.pipeline.names import EntityFinder
+from jiexi.pipeline.names import EntityFinder, with_entities
 from jiexi.search.keywords.frequencies import Frequencies
 from jiexi.search.keywords.stop_words import STOP_WORDS
 from jiexi.search.parts import Found, search
@@ -50,7 +50,7 @@ class Pipeline:
         self._stages = stages
         self._dictionary = Dictionary() if dictionary is None else dictionary
         self._analyser = Analyser(stages, self._dictionary, self._grain)
-        self._finder = EntityFinder(stages["entities"]) if "entities" in stages else None
+        self._finder = EntityFinder(stages, self._analyser) if "entities" in stages else None
         joint = "cut" in stages and stages["cut"].config.tags
         self._frequencies: Frequencies | None = None  # those of `fit_keywords`
         self.tasks = tuple(t for t in _TASKS if t in stages or (t == "tag" and joint))
@@ -82,6 +82,16 @@ class Pipeline:
     def tagset(self) -> tuple[str, ...]:
         """The model's own tags."""
         return self._analyser.model_tags
+
+    @property
+    def entity_labels(self) -> tuple[str, ...]:
+        """The labels that `doc.entities` may have. There are none if the model finds no names.
+
+        >>> import jiexi
+        >>> "PER" in jiexi.load("zh").entity_labels
+        True
+        """
+        return self._finder.labels if self._finder else ()
 
     def cut(self, text: str) -> list[str]:
         """The words of a text. Whitespace separates words and is not returned."""
@@ -230,7 +240,7 @@ class Pipeline:
         columns = Columns.concatenate(parts).join_texts(shifts, [0, len(texts)])
         doc = Doc("\n".join(texts), columns, slice(0, len(columns.starts)), self._finder)
         if "entities" in wanted and self._finder:
-            self._finder.annotate([doc])
+            (doc.entities,) = self._finder([doc.text], columns)
         return doc
 
     def add_word(self, word: str, *, freq: int | None = None, tag: str | None = None) -> None:
@@ -262,7 +272,7 @@ class Pipeline:
 
     @cached_property
     def _entry_reader(self) -> EntryReader:
-        return EntryReader((*COMMON_TAGS, *self.tagset))
+        return EntryReader((*COMMON_TAGS, *self.tagset), self.entity_labels)
 
     def _wanted(self, tasks: Collection[str] | None, needed: str | None = "cut") -> set[str]:
         if isinstance(tasks, str):
@@ -282,8 +292,7 @@ class Pipeline:
         owns = starmap(slice, pairwise(columns.offsets.tolist()))
         docs: Iterator[Doc] = map(Doc, texts, repeat(columns), owns, repeat(self._finder))
         if "entities" in tasks and self._finder:
-            self._finder.annotate(named := list(docs))
-            return iter(named)
+            return map(with_entities, docs, self._finder(texts, columns))
         return docs
 
     def _word_strings(self, words: Words) -> list[str]:

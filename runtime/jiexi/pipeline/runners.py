@@ -9,6 +9,7 @@ from jiexi.bundle.stages import (
     BilstmStage,
     CascadeStage,
     JoinerStage,
+    NamesStage,
     ParserStage,
     Stage,
     StageConfig,
@@ -18,15 +19,17 @@ from jiexi.parsing.parser import parser_for
 from jiexi.tagging.bilstm import BilstmSegmenter
 from jiexi.tagging.cascade import CascadeSegmenter
 from jiexi.tagging.joining import Joiner
+from jiexi.tagging.names import NameScorer
 from jiexi.tagging.scores import Scores
 from jiexi.tagging.window import WindowSegmenter, WindowTagger
 from jiexi.text.batch import Batch
 
-# By the stage's type, then by task. Names are found by what runs "cut". A relations stage is not
-# part of a pipeline, and RelationClassifier runs it.
+# By the stage's type, then by task. A relations stage is not part of a pipeline, and
+# RelationClassifier runs it.
 RUNNERS: dict[type[StageConfig], dict[str, Callable[[Stage], Any]]] = {
-    WindowStage: {"cut": WindowSegmenter, "tag": WindowTagger},
-    BilstmStage: {"cut": BilstmSegmenter},
+    WindowStage: {"cut": WindowSegmenter, "tag": WindowTagger, "entities": WindowSegmenter},
+    BilstmStage: {"cut": BilstmSegmenter, "entities": BilstmSegmenter},
+    NamesStage: {"entities": NameScorer},
     CascadeStage: {"cut": CascadeSegmenter},
     JoinerStage: {"join": lambda stage: Joiner(stage.arrays, stage.config.tags)},
     ParserStage: {"parse": parser_for},

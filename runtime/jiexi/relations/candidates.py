@@ -5,12 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from jiexi.document.doc import Doc
+from jiexi.document.tagsets import QUANTITIES
 from jiexi.errors import ModelError
 from jiexi.relations.examples import Pair, Span, checked_span
 from jiexi.text.sentences import HAN
 
 MAX_DISTANCE = 150  # characters from the start of the first span to the end of the second
 CONTEXT = 100  # characters of the sentence that are read on either side of a pair
+_NOT_PAIRED = ("WORK", *QUANTITIES)  # unless the caller passes them as spans
 
 
 def is_chinese(text: str) -> bool | None:
@@ -53,7 +55,11 @@ def candidate_spans(doc: Doc, spans: Iterable[Span] | None, nouns: bool) -> list
     """The caller's spans or else the names, and with `nouns` the nouns outside those."""
     if spans is None:
         try:
-            found = {(entity.start, entity.end) for entity in doc.entities}
+            found = {
+                (entity.start, entity.end)
+                for entity in doc.entities
+                if entity.label not in _NOT_PAIRED
+            }
         except ModelError:
             if not nouns:
                 raise

@@ -16,6 +16,7 @@ from jiexi.features.vocabulary import Vocabulary
 from jiexi.features.wordpieces import NO_PIECE, WordPieces, pad
 from jiexi.tagging.scores import Lanes, LatticeScores
 from jiexi.text.batch import Batch, code_points
+from jiexi.text.rules import constraints
 
 _CALL_SIZE = 512  # pieces or characters, with their padding
 _FULLEST, _FILL = 1.0, 0.7  # the share of a call that is not padding, on a CPU and elsewhere
@@ -94,6 +95,15 @@ class BilstmSegmenter:
         self._vocabulary = Vocabulary(stage.arrays["keys"])
         facts = stage.config.encoder
         self._encoder = CharacterEncoder(stage, facts.max_chars) if facts else None
+        self._latest: tuple[Sequence[str], np.ndarray | None] = (), None
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray | None:
+        """The encoder's vectors for a later stage, which mostly asks for the latest batch."""
+        latest, vectors = self._latest
+        if latest == texts:
+            return vectors
+        batch = Batch(texts, self.margin)
+        return self.score(batch, constraints(batch.shapes)).vectors
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> LatticeScores:
         lanes = Lanes.of(batch, gaps, split=split)
@@ -112,6 +122,7 @@ class BilstmSegmenter:
             inputs.append(list(map(self._vocabulary.rows, keys)))
         scores, transitions = self._run(inputs, np.diff(lanes.firsts).astype(np.int64))
         all_vectors = np.concatenate(vectors) if vectors else None
+        self._latest = list(batch.texts) if split else (), all_vectors
         return LatticeScores(lanes, scores, transitions, all_vectors)
 
     def _run(

@@ -36,8 +36,8 @@ _SEPARATOR = rf'[{HAN}"] ?[,;|]|[，；] ?(?:\d+|[a-z]+)[，；]'
 class EntryReader:
     """Splits lines into fields, which takes knowing the tags. Of two spellings, the later wins."""
 
-    def __init__(self, known_tags: Sequence[str]) -> None:
-        self._tags = {*known_tags, *_NAME_LABELS}
+    def __init__(self, known_tags: Sequence[str], entity_labels: Sequence[str] = ()) -> None:
+        self._tags = {*known_tags, *entity_labels, *_NAME_LABELS}
         self._by_lower_case = {tag.lower(): tag for tag in known_tags}
 
     def read(self, source: Source, encoding: str = "utf-8") -> Iterator[Entry]:

@@ -20,6 +20,7 @@ class Listed(NamedTuple):
     figurative: bool = False  # it means more than its parts do
     glossed: bool = False  # a dictionary's editors gave it a meaning
     sample: bool = False  # it only shows what such words look like, as a list of people does
+    finer: str = ""  # a closer kind, such as "company", where the list gives one
 
     @property
     def vouched(self) -> bool:
@@ -43,6 +44,21 @@ _COMMON_KINDS = [
     ("v", r"^(\([^)]*\) )*to "),
     ("n", ""),
 ]
+_FINER_KINDS = [
+    (
+        "company",
+        r"[Cc]ompany|Corp|Inc\b|Ltd|Group|Airl|brand|manufacturer|maker|platform|website|retailer"
+        r"|chain|firm|club|Association|Commission|Council|[Oo]rganization",
+    ),
+    ("person", r"[Ee]mperor|singer|act(or|ress)|player|entrepreneur|CEO|politician|writer"),
+    ("place", r"(?i)\b(islands?|lake|mount(ain)?s?|state|sea|region|country|republic)\b"),
+    ("", ""),
+]
+# For HanLP's tags, by how each starts: a kind and a finer one.
+_HANLP_KINDS = {"nrf": ("nr", "foreign"), "ntc": ("nt", "company"), "ni": ("n", "body")}
+_HANLP_KINDS |= {"nn": ("n", "post"), "t": ("n", "time"), "j": ("nz", "short")}
+_HANLP_KINDS |= {tag: (tag, "") for tag in ("nr", "ns", "nt", "nz", "n", "v")}
+_HANLP_KINDS |= dict.fromkeys(["nf", "nh", "nm", "nb", "g"], ("n", "term"))
 _FIGURATIVE = re.compile(r"\b(fig\.|idiom|slang|neologism|Internet|computing)")
 
 
@@ -54,7 +70,19 @@ def _cedict(path: Path) -> Iterator[Listed]:
             word, pinyin, gloss = row.groups()
             kinds = _PROPER_KINDS if re.match("[A-Z][a-z:]*[1-5]", pinyin) else _COMMON_KINDS
             kind = next(kind for kind, sign in kinds if re.search(sign, gloss))
-            yield Listed(word, kind, figurative=bool(_FIGURATIVE.search(gloss)), glossed=True)
+            finers = _FINER_KINDS if kind in ("nz", "nt") else [("", "")]
+            finer = next(finer for finer, sign in finers if re.search(sign, gloss))
+            figurative = bool(_FIGURATIVE.search(gloss))
+            yield Listed(word, kind, figurative=figurative, glossed=True, finer=finer)
+
+
+def _hanlp(path: Path) -> Iterator[Listed]:
+    """Lines of a word and its tags, the commonest first. A word alone is a foreigner's name."""
+    for word, *fields in filter(None, map(str.split, read_lines(path))):
+        tag = fields[0] if fields else "nrf"
+        kinds = _HANLP_KINDS.get(tag[:3]) or _HANLP_KINDS.get(tag[:2]) or _HANLP_KINDS.get(tag[0])
+        kind, finer = kinds or ("", "other")
+        yield Listed(word, kind, finer=finer)
 
 
 def _wordfreq(path: Path) -> Iterator[Listed]:
@@ -88,6 +116,8 @@ READERS = {
     "cedict": _cedict,
     "wordfreq": _wordfreq,
     "divisions": _divisions,
+    "hanlp": _hanlp,
+    "places": _first_column("ns", sample=True),
     "idioms": _first_column("i"),
     "people": _first_column("nr", sample=True),
     "terms": _first_column(""),

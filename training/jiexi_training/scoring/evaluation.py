@@ -19,7 +19,7 @@ _COARSE_MEASURES = ("word_f1", "crossing", "tag_f1")
 
 
 class Scores(dict[str, float]):
-    """Scores by measure. For relations, `by_label` has the counts right, found and expected."""
+    """Scores by measure. For names and relations, `by_label` has counts: right, found, expected."""
 
     by_label: dict[str, tuple[int, int, int]] | None = None
 
@@ -47,11 +47,13 @@ def score_corpus(
         return Scores(score_keywords(Pipeline(model, stages), data.keywords(name)))
     gold = data.examples(name)
     if not has_words:
-        # A names stage is scored alone, so it can stand in for the segmenter, or be one.
-        finder = stages.get("entities") or stages.get("cut")
-        if finder and OUTSIDE in finder.config.tags:
+        # A lattice whose words are whole names can stand in for the segmenter, or be one.
+        if len(stages) == 1 and OUTSIDE in (finder := next(iter(stages.values()))).config.tags:
             stages = dict.fromkeys(["cut", "entities"], finder)
-        return Scores(metrics.score_names(Pipeline(model, stages), gold))
+        table = metrics.name_table(Pipeline(model, stages), gold)
+        scores = Scores(metrics.score_names(table))
+        scores.by_label = table
+        return scores
     known = None
     if corpus.known_words:
         lines = read_lines(data.paths(corpus.known_words)[0], corpus.encoding)

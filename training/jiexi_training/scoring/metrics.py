@@ -4,7 +4,8 @@ Words are compared as spans of the text without its whitespace. Scores are perce
 but for `crossing`, which counts errors per 1,000 gold words.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -130,8 +131,12 @@ def _by_span(examples: Iterable[Example]) -> dict[Span, _Word]:
     return words
 
 
-def score_names(nlp: Pipeline, gold: Sequence[Example]) -> dict[str, float]:
-    """A name is right if its span and its label are."""
+def name_table(nlp: Pipeline, gold: Sequence[Example]) -> dict[str, tuple[int, int, int]]:
+    """For each of the corpus's labels, how many names were right, found and expected.
+
+    A name is right if its span and its label are. A label that the corpus never uses is left out,
+    since the corpus does not say where it belongs.
+    """
     expected = {
         (i, start, end, tag)
         for i, example in enumerate(gold)
@@ -140,11 +145,16 @@ def score_names(nlp: Pipeline, gold: Sequence[Example]) -> dict[str, float]:
     }
     docs = nlp.pipe([example.text for example in gold], tasks=["entities"])
     found = {(i, e.start, e.end, e.label) for i, doc in enumerate(docs) for e in doc.entities}
-    n_right = len(expected & found)
+    right, given, due = (Counter(n[3] for n in own) for own in (expected & found, found, expected))
+    return {label: (right[label], given[label], due[label]) for label in sorted(due)}
+
+
+def score_names(table: Mapping[str, tuple[int, int, int]]) -> dict[str, float]:
+    n_right, n_found, n_expected = map(sum, zip((0, 0, 0), *table.values(), strict=True))
     return {
-        "precision": percent(n_right, len(found)),
-        "recall": percent(n_right, len(expected)),
-        "name_f1": percent(2 * n_right, len(expected) + len(found)),
+        "precision": percent(n_right, n_found),
+        "recall": percent(n_right, n_expected),
+        "name_f1": percent(2 * n_right, n_expected + n_found),
     }
 
 

@@ -14,6 +14,9 @@ from jiexi_training.systems.keywords.network import KeywordNetwork
 from jiexi_training.systems.keywords.settings import KeywordSettings
 from jiexi_training.systems.keywords.trainer import KeywordTrainer
 from jiexi_training.systems.model import Network
+from jiexi_training.systems.names.network import NamesNetwork
+from jiexi_training.systems.names.settings import NamesSettings
+from jiexi_training.systems.names.trainer import NamesTrainer
 from jiexi_training.systems.parser.network import network_for
 from jiexi_training.systems.parser.settings import ParserSettings
 from jiexi_training.systems.parser.trainer import ParserTrainer
@@ -39,6 +42,7 @@ SYSTEMS = {
     "joiner": System(JoinerSettings, JoinerNetwork, JoinerTrainer),
     "bilstm": System(BilstmSettings, BilstmNetwork, BilstmTrainer),
     "parser": System(ParserSettings, network_for, ParserTrainer),
+    "names": System(NamesSettings, NamesNetwork, NamesTrainer),
     "relations": System(RelationSettings, RelationNetwork, RelationTrainer),
     "keywords": System(KeywordSettings, KeywordNetwork, KeywordTrainer),
 }

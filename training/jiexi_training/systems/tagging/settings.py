@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from jiexi_training.systems.settings import Count, HeadSettings, StageSettings
+from jiexi_training.systems.settings import Count, Flag, HeadSettings, StageSettings
 
 _BOTH = {"lexicon_size", "word_lists"}
 
@@ -22,6 +22,8 @@ class TaggingSettings(WordSettings, HeadSettings):
     """Each long word with one of these tags, such as an idiom, is also taught in others' places."""
     phrase_copies: Count = 4
     """How many times each of those words is added to the first corpus."""
+    keep: Flag = True
+    """With `init`, hold on to that model's tags which the corpora lack."""
     loss: Literal["likelihood", "perceptron"] = "likelihood"
     """How a lattice is trained."""
 

@@ -10,6 +10,7 @@ from jiexi_training.corpora.examples import Example
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.joiner.lessons import lessons_from
+from jiexi_training.systems.tagging.keeping import rehearsal
 from jiexi_training.systems.tagging.phrases import transplant
 from jiexi_training.systems.tagging.settings import TaggingSettings, WordSettings
 from jiexi_training.systems.trainer import Job, Trainer, extended
@@ -70,6 +71,9 @@ class TaggingTrainer(WordTrainer):
                 raise job.fail("with phrase_tags, the first corpus must be for the head 'main'")
             phrases = job.recipe.phrase_tags, job.recipe.phrase_copies
             self.sources[0] += transplant(self.examples_of("main"), *phrases)
+        if job.recipe.keep and job.recipe.keeps_labels and job.task != "entities":
+            first = [source.head for source in job.recipe.train].index("main")
+            self.sources[first] += rehearsal(job, self.examples_of("main"))
         self.tags: dict[str, list[str]] = {}
 
     def choose_tags(self, *, tagged: bool) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:

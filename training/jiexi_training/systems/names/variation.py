@@ -1,0 +1,90 @@
+"""Teach a sentence with other names in the places of its own, so that context counts too."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from random import Random
+
+from jiexi.document.tagsets import NAME_OF_TAG
+from jiexi_training.systems.names.lessons import Lesson, Targets
+
+_SWAPPED = ("PER", "LOC", "ORG", "WORK")
+_COMPANY = re.compile("(?:股份)?有限(?:责任)?公司$|集团$|公司$")
+_HAN = re.compile("[\u4e00-\u9fff]+")
+
+
+class Variation:
+    """New names come from the corpora, from the word lists, or are put together from parts."""
+
+    def __init__(
+        self, lessons: Iterable[Lesson], words: Mapping[str, list[str]], targets: Targets
+    ) -> None:
+        self._targets = targets
+        counts = Counter((label, own.text[a:b]) for own in lessons for a, b, label in own.names)
+        self._seen: dict[str, list[str]] = defaultdict(list)
+        for (label, name), count in counts.items():
+            if len(name) > 1:  # a common name comes up more often, but far less than in the text
+                self._seen[label] += [name] * round(count**0.5)
+        self._listed: dict[str, list[str]] = defaultdict(list)
+        self._brands = []
+        for word, labels in words.items():
+            kinds = {NAME_OF_TAG.get(own[:2]) for own in labels if not own.startswith("nz")}
+            if len(word) > 1 and len(kinds) == 1 and (kind := next(iter(kinds))):
+                self._listed[kind].append(word)
+            # A dictionary's companies are the famous ones, so they come up more often.
+            if 1 < len(word) <= 4 and kinds <= {"ORG"} and "company" in labels[0]:
+                self._brands += [word] * (3 if "glossed" in labels[0] else 1)
+        people = [name for name in self._seen["PER"] if len(name) == 3 and _HAN.fullmatch(name)]
+        surnames = {char for char, _ in Counter(name[0] for name in people).most_common(120)}
+        self._people = [name for name in people if name[0] in surnames]
+        usual = {c for c, _ in Counter("".join(n[1:] for n in self._people)).most_common(250)}
+        # Given names that are ordinary words too, such as 建国.
+        self._given = [word for word in words if len(word) == 2 and usual.issuperset(word)]
+        self._towns = [name for name in self._seen["LOC"] if len(name) == 2] or ["中国"]
+
+    def __call__(self, lesson: Lesson, rng: Random) -> Lesson:
+        text, targets, done = "", "", 0
+        for start, end, label in lesson.names:
+            if label not in _SWAPPED or end - start < 2 or not self._seen[label]:
+                continue
+            between = lesson.text[done:start]
+            if between != "、" or label == "WORK" or rng.random() < 0.6:  # a list may lack marks
+                text, targets = text + between, targets + lesson.targets[done:start]
+            n_names = 1 if label not in ("PER", "LOC") or rng.random() < 0.96 else rng.randint(2, 3)
+            for _ in range(n_names):
+                name = self._name(label, rng) if n_names == 1 else self._short_name(label, rng)
+                text, targets = text + name, targets + self._targets.name(label, len(name))
+            done = end
+        return Lesson(text + lesson.text[done:], targets + lesson.targets[done:])
+
+    def _name(self, label: str, rng: Random) -> str:
+        draw = rng.random()
+        if label == "PER" and draw < 0.35:
+            return self._short_name(label, rng)
+        if label == "ORG" and draw < 0.08:
+            return self._company(rng)
+        if label == "ORG" and draw < 0.25 and self._brands:
+            return rng.choice(self._brands)
+        listed = draw > 0.7 and self._listed[label]
+        return rng.choice(listed or self._seen[label])
+
+    def _short_name(self, label: str, rng: Random) -> str:
+        if label == "LOC":
+            return rng.choice(self._towns)
+        if not self._people:
+            return rng.choice(self._seen[label])
+        surname, first, second = (rng.choice(self._people)[i] for i in range(3))
+        return surname + rng.choice([second, first + second, rng.choice(self._given or [first])])
+
+    def _company(self, rng: Random) -> str:
+        """A company's registered name, which often has a place or 集团 in brackets."""
+        names = (rng.choice(self._listed["ORG"] or self._seen["ORG"]) for _ in range(20))
+        stem = next((_COMPANY.sub("", name) for name in names if _COMPANY.search(name)), "")
+        if len(stem) < 4 or not self._people:
+            return rng.choice(self._seen["ORG"])
+        if rng.random() < 0.5:  # a made-up brand, before the trade
+            stem = rng.choice(self._people)[1] + rng.choice(self._people)[2] + stem[-2:]
+        place = rng.choice([2, len(stem), len(stem)])
+        inside = rng.choice(["集团", rng.choice(self._towns), rng.choice(self._towns)])
+        ending = rng.choice(["有限公司", "有限公司", "股份有限公司", "有限责任公司"])
+        return f"{stem[:place]}（{inside}）{stem[place:]}{ending}"
