@@ -54,9 +54,7 @@ def scored(
             unchecked -= scores[name].keys()
             in_torch = {task: model.stage() for task, model in in_floats.items()}
             float_scores[name] = score_corpus(in_torch, trial.data, name)
-            read = trial.data.relations if "relate" in stages else trial.data.examples
-            items = trial.data.keywords(name) if "keyword_f1" in scores[name] else read(name)
-            usual = max(_MAX_DROP, 100 * _CHANCE_SENTENCES / len(items))
+            usual = max(_MAX_DROP, 100 * _CHANCE_SENTENCES / trial.data.size(name))
             limit = usual if max_drop is None else max_drop
             _check_drop(name, float_scores[name], scores[name], limit)
     return replace(manifest, scores=scores, float_scores=float_scores)

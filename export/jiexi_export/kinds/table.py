@@ -9,6 +9,7 @@ import numpy as np
 from jiexi.bundle.stages import (
     BilstmStage,
     CascadeStage,
+    FactStage,
     JoinerStage,
     KeywordStage,
     NamesStage,
@@ -40,5 +41,6 @@ EXPORTERS: dict[type[StageConfig], Exporter] = {
     NamesStage: Exporter(names.tables, names.write_integer),
     ParserStage: Exporter(),
     RelationStage: Exporter(),
+    FactStage: Exporter(),
     KeywordStage: Exporter(),
 }

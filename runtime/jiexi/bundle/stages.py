@@ -298,12 +298,34 @@ class KeywordStage(StageConfig):
         return Parts(arrays, ("network",))
 
 
+@dataclass(frozen=True, kw_only=True)
+class FactStage(StageConfig):
+    """A network that finds its own spans, and gives each pair of them any number of relations."""
+
+    kind = "facts"
+    tasks = ("relate",)
+
+    labels: tuple[str, ...]
+    n_words: int  # how many listed words it knows the class of
+    # For a label, a regular expression that nearly every sentence stating that relation matches.
+    cues: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.labels or not set(self.cues) <= set(self.labels):
+            raise ValueError("there must be labels, and each cue must be for one of them")
+
+    def parts(self, task: str) -> Parts:
+        words, classes = Array(np.uint32, (self.n_words,)), Array(np.uint8, (self.n_words,))
+        arrays = {**self.usual_arrays(task), "words": words, "classes": classes}
+        return Parts(arrays, ("spans", "pairs"))
+
+
 KINDS: dict[str, type[StageConfig]] = {
     config.kind: config
     for config in (WindowStage, BilstmStage, NamesStage, ParserStage, RelationStage, KeywordStage)
 }
 
-KINDS |= {config.kind: config for config in (CascadeStage, JoinerStage)}
+KINDS |= {config.kind: config for config in (CascadeStage, JoinerStage, FactStage)}
 
 _Config = TypeVar("_Config", bound=StageConfig, covariant=True)
 

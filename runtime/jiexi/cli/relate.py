@@ -31,9 +31,8 @@ def run(args: Namespace) -> None:
     options = {"force_dict": args.force_dict, **hardware_options(args)}
     nlp = jiexi.load(rel.reader, **options) if rel.segmenter else None
     if nlp is None and (args.user_dict or args.force_dict or args.nouns):
-        raise InputError(
-            f"{args.model} only reads marked spans: --user-dict and --nouns do nothing"
-        )
+        does = "finds its own spans" if rel.finds_spans else "only reads marked spans"
+        raise InputError(f"{args.model} {does}: --user-dict and --nouns do nothing")
     if nlp:
         load_dictionaries(nlp, args)
     stream(args, _Renderer(rel, nlp, reads, args))
@@ -74,10 +73,10 @@ class _Renderer:
                 pairs[index] = item
         classified = self.rel.classify_batch(pairs.values())
         found = {index: [relation] for index, relation in zip(pairs, classified, strict=True)}
-        if self.nlp:
-            docs = self.nlp.pipe(plain.values(), tasks=["entities"] + ["tag"] * self.args.nouns)
-            options = {"nouns": self.args.nouns, "threshold": self.args.threshold}
-            found |= zip(plain, self.rel.extract_batch(docs, **options), strict=True)
+        tasks = ["entities"] + ["tag"] * self.args.nouns
+        texts = self.nlp.pipe(plain.values(), tasks=tasks) if self.nlp else plain.values()
+        options = {"nouns": self.args.nouns, "threshold": self.args.threshold}
+        found |= zip(plain, self.rel.extract_batch(texts, **options), strict=True)
         lines = []
         for index, line in enumerate(chunk.lines):
             relations = found.get(index, [])
@@ -94,7 +93,8 @@ class _Renderer:
         return "".join(lines)
 
     def _read_text(self, text: str) -> examples.Pair | str:
-        return text if self.nlp and not examples.has_markers(text) else examples.from_markers(text)
+        extracts = self.nlp or self.rel.finds_spans
+        return text if extracts and not examples.has_markers(text) else examples.from_markers(text)
 
     def _read_record(self, record: dict[str, Any], field: str) -> examples.Pair | str:
         if "head" in record or "tail" in record or not isinstance(record.get(field), str):

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.stages import Stage
+from jiexi.bundle.stages import FactStage, Stage
 from jiexi.document.doc import Doc
 from jiexi.pipeline.portions import check_not_text
 from jiexi.relations.candidates import check_language, is_chinese
 from jiexi.relations.examples import Span, checked
+from jiexi.relations.extraction import FactModel
 from jiexi.relations.pairs import PairModel
 from jiexi.relations.relation import Relation
 
@@ -22,7 +23,11 @@ class RelationClassifier:
 
     def __init__(self, name: str, stages: Mapping[str, Stage], hardware: Hardware) -> None:
         self.name, self._hardware = name, hardware
-        self._model = PairModel(name, stages, hardware)
+        self._model: FactModel | PairModel
+        if isinstance(stages["relate"].config, FactStage):
+            self._model = FactModel(name, stages)
+        else:
+            self._model = PairModel(name, stages, hardware)
         self._stages = self._model.stages
         self.labels: tuple[str, ...] = self._model.labels
         self.null_label: str | None = self._model.null_label
@@ -40,8 +45,13 @@ class RelationClassifier:
 
     @property
     def reader(self) -> str:
-        """The model with which `extract` finds the names and nouns of a string."""
+        """The model with which `extract` finds the names and nouns of a string, if any."""
         return self._model.reader
+
+    @property
+    def finds_spans(self) -> bool:
+        """Whether the model finds its own spans, as `zh-facts` does, and so needs no `reader`."""
+        return isinstance(self._model, FactModel)
 
     def classify(self, text: str, head: Span, tail: Span) -> Relation:
         """The relation between two spans of a text, each given as (start, end)."""
@@ -76,8 +86,8 @@ class RelationClassifier:
 
         Args:
             doc: A string, or a Doc if you want to choose the pipeline that finds its names.
-            spans: The (start, end) spans to pair, in place of the names.
-            nouns: Pair the nouns as well.
+            spans: The (start, end) spans to pair, in place of those that the model would choose.
+            nouns: Pair the nouns as well as the names. `zh-facts` finds its own spans instead.
             threshold: The least probability of a relation that is returned.
 
         Returns:

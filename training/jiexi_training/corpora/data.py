@@ -11,11 +11,12 @@ from typing import TypeVar
 from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
 from jiexi.text.files import read_line_batches, read_lines
-from jiexi_training.corpora import keywords, readers, relations
+from jiexi_training.corpora import keywords, readers, relations, triples
 from jiexi_training.corpora.catalogue import Corpus
 from jiexi_training.corpora.examples import Example
 from jiexi_training.corpora.names import from_tags, name_examples
 from jiexi_training.corpora.relations import RelationExample
+from jiexi_training.corpora.triples import FactExample
 
 _Item = TypeVar("_Item")
 _N_LABELS_SHOWN = 20
@@ -28,7 +29,9 @@ class Data:
         self.corpora, self.folders = corpora, folders
         self._examples: dict[str, list[Example]] = {}
         self._relations: dict[str, list[RelationExample]] = {}
+        self._triples: dict[str, list[FactExample]] = {}
         self._layouts: dict[str, dict[Path, str]] = {}
+        self._sizes: dict[str, int] = {}
         self._digests: dict[str, str] = {}
 
     def corpus(self, name: str) -> Corpus:
@@ -62,6 +65,15 @@ class Data:
     def keywords(self, name: str) -> list[keywords.KeywordExample]:
         return self._read(name, keywords.read_with_layout)
 
+    def triples(self, name: str) -> list[FactExample]:
+        if name not in self._triples:
+            self._triples[name] = self._read(name, triples.read_with_layout)
+        return self._triples[name]
+
+    def size(self, name: str) -> int:
+        """The number of items in a corpus that has been read."""
+        return self._sizes[name]
+
     def lines(self, name: str) -> list[str]:
         """Unlabelled text. A corpus that has a `format` gives its text without the labels."""
         corpus = self.corpus(name)
@@ -83,9 +95,12 @@ class Data:
         tagged, parsed = all(e.tags for e in examples), all(e.heads for e in examples)
         return ["words", *["tags"] * tagged, *["trees"] * parsed]
 
-    def describe(self, name: str, *, relations: bool = False) -> str:
+    def describe(self, name: str, *, relations: bool = False, facts: bool = False) -> str:
         """A corpus's files, their layouts, its size and its commonest labels."""
-        if relations:
+        if facts:
+            labels = Counter(t.label for example in self.triples(name) for t in example.triples)
+            content = f"{len(self.triples(name)):,} sentences with {labels.total():,} facts"
+        elif relations:
             labels = Counter(example.label for example in self.relations(name))
             content = f"{labels.total():,} sentences with relations"
         elif self.annotations(name) == ["keywords"]:
@@ -129,7 +144,7 @@ class Data:
                 f"{', '.join(map(str, layouts))}: there are too few sentences for the part from "
                 f"{corpus.part[0]:g} to {corpus.part[1]:g} to hold any"
             )
-        self._layouts[name] = layouts
+        self._layouts[name], self._sizes[name] = layouts, len(items)
         return items
 
 

@@ -79,7 +79,8 @@ def _survey(recipe: Recipe, due: Mapping[str, StageSettings], data: Data) -> Non
         for name, head in uses:
             if name not in described:
                 described.add(name)
-                _say(f"Read {name}: {data.describe(name, relations=needed == 'relations')}")
+                sort = {"relations": needed == "relations", "facts": stage.kind == "facts"}
+                _say(f"Read {name}: {data.describe(name, **sort)}")
             if needed == "relations" or head != "main":
                 continue
             if task == "cut" and data.annotations(stage.train[0].corpus) == ["names"]:

@@ -12,6 +12,7 @@ from jiexi.relations.classifier import RelationClassifier
 from jiexi.text.files import read_lines
 from jiexi_training.corpora.data import Data
 from jiexi_training.scoring import metrics
+from jiexi_training.scoring.facts import triple_table
 from jiexi_training.scoring.keywords import score_keywords
 from jiexi_training.scoring.relations import label_table, summarise
 
@@ -71,9 +72,10 @@ def score_corpus(
 def relation_table(
     stages: Mapping[str, Stage], data: Data, name: str
 ) -> dict[str, tuple[int, int, int]]:
-    rel, gold = (
-        RelationClassifier("the model", stages, Hardware(threads=1)),
-        data.relations(name),
-    )
+    rel = RelationClassifier("the model", stages, Hardware(threads=1))
+    if rel.finds_spans:
+        examples = data.triples(name)
+        return triple_table(examples, rel.extract_batch(example.text for example in examples))
+    gold = data.relations(name)
     found = rel.classify_batch(example.pair for example in gold)
     return label_table([e.label for e in gold], [r.label for r in found], rel.null_label)

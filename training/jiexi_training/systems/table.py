@@ -9,6 +9,9 @@ from jiexi_training.systems.bilstm.trainer import BilstmTrainer
 from jiexi_training.systems.cascade.network import CascadeNetwork
 from jiexi_training.systems.cascade.settings import CascadeSettings
 from jiexi_training.systems.cascade.trainer import CascadeTrainer
+from jiexi_training.systems.facts.network import FactNetwork
+from jiexi_training.systems.facts.settings import FactSettings
+from jiexi_training.systems.facts.trainer import FactTrainer
 from jiexi_training.systems.joiner.stage import JoinerNetwork, JoinerSettings, JoinerTrainer
 from jiexi_training.systems.keywords.network import KeywordNetwork
 from jiexi_training.systems.keywords.settings import KeywordSettings
@@ -45,4 +48,5 @@ SYSTEMS = {
     "names": System(NamesSettings, NamesNetwork, NamesTrainer),
     "relations": System(RelationSettings, RelationNetwork, RelationTrainer),
     "keywords": System(KeywordSettings, KeywordNetwork, KeywordTrainer),
+    "facts": System(FactSettings, FactNetwork, FactTrainer),
 }

@@ -101,14 +101,18 @@ class Trainer:
         scores = score_corpus(stages, job.data, str(job.recipe.dev))
         return {key: value for key, value in scores.items() if key in HEADLINES}
 
-    def batches(self, rng: np.random.Generator) -> list[Minibatch]:
-        """One epoch: each source's share, in batches of one head."""
+    def drawn(self, rng: np.random.Generator) -> dict[str, list[Any]]:
+        """The items of one epoch, by head: each source's share."""
         by_head: dict[str, list[Any]] = {}
         for source, items in zip(self.job.recipe.train, self.sources, strict=True):
             drawn = np.resize(rng.permutation(len(items)), round(len(items) * source.share))
             by_head.setdefault(source.head, []).extend(items[i] for i in drawn)
+        return by_head
+
+    def batches(self, rng: np.random.Generator) -> list[Minibatch]:
+        """One epoch, in batches of one head."""
         batches = []
-        for head, items in by_head.items():
+        for head, items in self.drawn(rng).items():
             sizes = np.array([self.size(item) for item in items])
             order = rng.permutation(len(items))
             if self.sort_by_size:  # alike sizes waste no padding

@@ -1,0 +1,1 @@
+"""A network that finds the spans of a sentence and the relations between them."""
