@@ -1,7 +1,7 @@
 """The BERT tagger and the relation models beside the same networks in eager PyTorch.
 
 Both sides run jiexi's own features, batches and decoding, so only the graphs differ.
-`zh-bert` must be exported to runs/zh-bert-bundle.
+`zh-bert` must have been fetched.
 """
 
 import dataclasses
@@ -20,7 +20,7 @@ from jiexi_training.fitting.restore import restore
 from measure import fastest, in_new_process, table
 from tagging import pku_lines
 
-BERT = Path("runs/zh-bert-bundle")
+BERT = "zh-bert"
 
 
 def _bert(data: Path) -> Iterator[list[object]]:
@@ -36,7 +36,7 @@ def _bert(data: Path) -> Iterator[list[object]]:
         calls = {k: lambda n=nlp, b=batches: list(map(n.tag_batch, b)) for k, nlp in sides.items()}
         speeds = [30 * len(texts) / time for time in fastest(calls, 2.5).values()]
         yield [f"zh-bert, {name}, characters/s", *speeds, speeds[0] / speeds[1]]
-    peak = in_new_process(f"import jiexi; jiexi.load({str(BERT)!r}).tag({shorts[0]!r})", 1)[1]
+    peak = in_new_process(f"import jiexi; jiexi.load({BERT!r}).tag({shorts[0]!r})", 1)[1]
     yield ["zh-bert, peak MB once loaded", peak, None, None]
 
 

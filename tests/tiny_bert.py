@@ -1,4 +1,4 @@
-"""A tiny BERT. `python tests/tiny_bert.py FOLDER` makes FOLDER/bundle, a tagger over it."""
+"""A tiny BERT. `python tests/tiny_bert.py FOLDER` makes FOLDER/heads, a tagger to fetch."""
 
 import sys
 from pathlib import Path
@@ -40,4 +40,4 @@ if __name__ == "__main__":
     (folder / "encoder").mkdir(parents=True)
     network = {**bert_settings(write_encoder(folder / "encoder")), "orders": [1]}
     train(recipe(cut=stage("bilstm", network=network)), [FIXTURES], folder / "run")
-    export(folder / "run", folder / "bundle")
+    export(folder / "run", folder / "heads", with_encoder=False)

@@ -59,6 +59,9 @@ def load(
 
     `user_dict` is a path or an iterable of lines. Its entries win unless they cut through a word
     that the model is sure of. With `force_dict` they always win.
+
+    `device` is "cpu", "gpu" (any GPU, with the `gpu` extra) or "cuda". `providers` names ONNX
+    Runtime's providers instead. One that cannot be used raises ModelError here.
     """
     stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
     if "relate" in stages:

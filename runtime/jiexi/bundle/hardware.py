@@ -89,6 +89,12 @@ class Hardware:
                 "as onnxruntime-gpu for CUDA, and docs/gpu.md has the steps. "
                 "device='gpu' needs no other build"
             )
+        is_gpu = bool(set(self._names) & set(_GPUS))
+        if is_gpu and _gpu_owners - {process.pid}:  # the driver's threads were left behind
+            raise ModelError(
+                "a GPU cannot be used in a process that was forked after it had been started. "
+                "Start workers with 'spawn', or load the model in each of them and not before"
+            )
         said: list[str] = []
         try:
             with guard, webgpu.held_back(said), redirect_stdout(printed := io.StringIO()):
@@ -96,11 +102,12 @@ class Hardware:
                     onnxruntime.preload_dlls()  # or the libraries that pip installed are not found
                 self._square("float32")
         except Exception as error:  # ONNX Runtime's errors have no other base
-            causes = [*printed.getvalue().splitlines()[:1], *said]
-            raise ModelError(
-                f"the provider {self._names[0]} did not start: {_brief(str(error), causes)}"
-            ) from error
+            cause = _brief(str(error), [*printed.getvalue().splitlines()[:1], *said])
+            advice = webgpu.advice(cause) if self._names[0] == webgpu.NAME else ""
+            raise ModelError(f"{self._names[0]} did not start: {cause}{advice}") from error
         _working.add((process.pid, repr(self.providers)))
+        if is_gpu:
+            _gpu_owners.add(process.pid)
 
     def has_float16(self) -> bool:
         """Whether this is a GPU that multiplies in float16."""
@@ -111,13 +118,6 @@ class Hardware:
 
     def session(self, graph: str | bytes, options: Any) -> Any:
         """A session on these providers. ONNX Runtime would fall back to the CPU; this does not."""
-        if set(self._names) & set(_GPUS):
-            if _gpu_owners - {process.pid}:
-                raise ModelError(
-                    "a GPU cannot be used in a process that was forked after it had been started. "
-                    "Start workers with 'spawn', or load the model in each of them and not before"
-                )
-            _gpu_owners.add(process.pid)
         providers = list(self.providers)
         with self.turn or nullcontext():
             if self._names[0] == webgpu.NAME:

@@ -13,7 +13,6 @@ from jiexi.errors import ModelError, missing_extra
 NAME = "WebGpuExecutionProvider"
 
 _NO_GPU = "ONNX Runtime finds no GPU on this machine"
-_LINUX = ". On Linux it needs the Vulkan loader (libvulkan1) and the GPU's Vulkan driver"
 
 
 def device(onnxruntime: ModuleType) -> Any:
@@ -31,8 +30,15 @@ def device(onnxruntime: ModuleType) -> Any:
             if "already registered" not in str(error):
                 raise
     if not (devices := _devices(onnxruntime)):
-        raise ModelError(_NO_GPU + _LINUX * (sys.platform == "linux"))
+        raise ModelError(_NO_GPU)
     return devices[0]
+
+
+def advice(cause: str) -> str:
+    """A sentence to follow the cause of a failure, or nothing."""
+    if sys.platform == "linux" and (_NO_GPU in cause or "adapter" in cause):
+        return ". If there is a GPU, install its Vulkan driver and the Vulkan loader (libvulkan1)"
+    return ""
 
 
 def _devices(onnxruntime: ModuleType) -> list[Any]:

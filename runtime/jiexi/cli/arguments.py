@@ -147,7 +147,7 @@ def _add_model_commands(commands: Any) -> None:
     add = parser.add_argument
     add("source", metavar="CHECKPOINT|NAME")
     add("-o", "--output", required=True, type=Path, metavar="BUNDLE")
-    add("--float", action="store_true", help="keep float32 weights, as a GPU prefers")
+    add("--float", action="store_true", help="keep float32 weights")
     add("--target", choices=["default", "edge"], default="default", help="edge: the smallest")
     add("--rows", type=_positive, metavar="N", help="for edge: the table rows to keep")
     add("--tasks", type=lambda text: text.split(","), metavar="cut,tag", help="keep only these")

@@ -13,6 +13,7 @@ from itertools import cycle
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from jiexi.bundle.hardware import gpu_is_started
 from jiexi.errors import JiexiError
 
 _Chunk = TypeVar("_Chunk")
@@ -26,8 +27,9 @@ def in_workers(
     Each worker has a pipe of its own. A full pipe holds the reading back, which bounds memory,
     and a closed one tells either end that the other has died.
     """
-    # Forking saves each worker its imports, and is safe here: no session or thread of ours exists.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    # Forking saves each worker its imports, and is safe unless a GPU's driver has its threads.
+    can_fork = sys.platform == "linux" and not gpu_is_started()
+    context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
     pipes: list[Connection] = []
     workers = []
     owed: queue.SimpleQueue[Connection | Exception | None] = queue.SimpleQueue()

@@ -91,7 +91,9 @@ def _teachers(bundles: Sequence[Bundle], hardware: Hardware, grain: str) -> list
     teachers = []
     for bundle in bundles:
         stages = bundle.stages(hardware)
-        if digest := bundle.manifest.files.get("cut.encoder.onnx"):
+        outline = bundle.outline("cut")  # a fetched encoder is not among the bundle's files
+        digest = outline.plan.checksum if outline else bundle.manifest.files.get("cut.encoder.onnx")
+        if digest:
             cut = stages["cut"]
             shared = encoders.setdefault(digest, _remembering(cut.graphs["encoder"]))
             stages["cut"] = dataclasses.replace(cut, graphs={**cut.graphs, "encoder": shared})
