@@ -13,8 +13,9 @@ from jiexi.features.lexicon import Lexicon
 from jiexi.parsing.parser import ArcParser, Parser
 from jiexi.pipeline import grains
 from jiexi.pipeline.runners import Segmenter, runner
+from jiexi.tagging.cascade import CoarseScores
 from jiexi.tagging.joining import Joiner
-from jiexi.tagging.scores import GapScores, Lanes, LatticeScores, Scores
+from jiexi.tagging.scores import Lanes, LatticeScores, Scores
 from jiexi.tagging.window import WindowTagger
 from jiexi.text.batch import Batch, ranges
 from jiexi.text.dictionary import Dictionary
@@ -48,7 +49,9 @@ class Analyser:
         # A parser without a tagger knows the tags that it must be given.
         tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
         self.model_tags: tuple[str, ...] = stages[tagging].config.tags
-        dictionary.folds = stages["cut" if "cut" in stages else tagging].arrays["folds"]
+        first = stages.get("cut") or stages[tagging]
+        dictionary.folds = first.arrays["folds"]
+        dictionary.veto = np.array(-first.config.sure, np.float32)
 
     @cached_property
     def english(self) -> ModuleType | None:
@@ -88,19 +91,17 @@ class Analyser:
         else:
             gaps = constraints(batch.shapes, mixed_script=segmenter.mixed_script)
         scores = segmenter.score(batch, gaps)
-        finer = coarse_odds = None
-        if type(scores) is GapScores and scores.finer:
+        finer = None
+        if type(scores) is CoarseScores:
             if not self._coarse:
-                scores = scores.fine()
+                scores = scores.fine(gaps)
             elif fine:
-                finer = scores.fine().decode(gaps)[0]
+                finer = scores.fine(gaps).decode(gaps)[0]
         if matches := self.dictionary.find(batch.codes, gaps, scores.leanings):
-            if type(scores) is GapScores and scores.finer:
-                scores.fine()  # while the constraints are still those of the rules
-                coarse_odds = None if self.dictionary.force else scores.scores + gaps
-            matches.constrain(gaps)
-            if coarse_odds is not None:
-                grains.spare_sure_words(gaps, coarse_odds, matches.won())
+            if type(scores) is CoarseScores and not self.dictionary.force:
+                grains.constrain_coarse(matches, gaps, scores.scores, self.dictionary.veto)
+            else:
+                matches.constrain(gaps)
             if isinstance(scores, LatticeScores):  # an entry may hold the end of a sentence
                 scores.lanes = scores.lanes.joined(gaps)
         boundaries, tags = scores.decode(gaps)

@@ -7,7 +7,6 @@ import numpy as np
 from jiexi.bundle.stages import COARSE, FINE, Stage
 from jiexi.errors import ModelError
 from jiexi.text.batch import ranges
-from jiexi.text.dictionary import VETO
 from jiexi.text.matches import Matches
 from jiexi.text.rules import FORCED
 
@@ -30,13 +29,18 @@ def choose_grain(model: str, stages: Mapping[str, Stage], grain: str | None) -> 
     return grain or offered[0]
 
 
-def spare_sure_words(gaps: np.ndarray, odds: np.ndarray, entries: np.ndarray) -> None:
-    """Unforce the ends of the [2, n] `entries` that lie wholly inside a sure coarse word.
+def constrain_coarse(
+    matches: Matches, gaps: np.ndarray, scores: np.ndarray, veto: np.ndarray
+) -> None:
+    """Write the winning entries into `gaps`, but let none break a sure coarse word that holds it.
 
-    `odds` has the coarse scores under the rules alone. With the entry 知识, 知识产权 stays whole.
+    With the entry 知识, 知识产权 stays whole.
     """
-    sure = odds.take(entries) < VETO
-    if np.count_nonzero(sure):
+    odds = scores + gaps
+    matches.constrain(gaps)
+    if np.count_nonzero((odds < veto) & (gaps == FORCED)):
+        entries = matches.won()
+        sure = odds.take(entries) < veto
         n_boundaries = (odds > 0).cumsum()
         inside = n_boundaries.take(entries[0]) == n_boundaries.take(entries[1] - 1)
         gaps[entries[sure & inside]] = 0

@@ -1,7 +1,7 @@
 """Score every gap with a sum of weights, and the few close calls again with a network."""
 
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.tagging.scores import BYTE_LOG_ODDS, GapScores
 from jiexi.text.batch import Batch
+from jiexi.text.rules import FORCED
 
 STEP, ZERO = CascadeStage.table_step, 128  # a byte b stands for (b - ZERO) * STEP
 # An n-gram centred on a character has a weight for the two gaps before it and the two after it.
@@ -85,33 +86,25 @@ class CascadeSegmenter:
         self.margin = margin_for(config)
         self._orders, self._unsure = config.orders, np.array(config.unsure, np.float32)
         self._columns = [column for column, grain in enumerate(config.grains) if grain]
+        self._nested = len(self._columns) > 1
         self._hasher = Hasher(stage.arrays["folds"])
         self._vocabulary = Vocabulary(stage.arrays["keys"])
-        self._linear = LinearScorer(config, stage.arrays)
+        self.linear = LinearScorer(config, stage.arrays)
         self._integer = stage.graphs.get("integer")
         self._network = stage.graphs["network"]
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> GapScores:
         keys = self._hasher.ngram_keys(batch.codes, self._orders, BEFORE, AFTER)
         rows = self._vocabulary.rows(keys)
-        sums = self._linear.sums(rows)
-        scores = self._scores(rows, sums, self._columns[0], gaps)
-        if len(self._columns) == 1:
-            return GapScores(scores)
-        return GapScores(scores, partial(self._fine_scores, rows, sums, scores, gaps))
+        sums = self.linear.sums(rows)
+        scores = self.scores(rows, sums, self._columns[0], gaps)
+        return CoarseScores(scores, self, rows, sums) if self._nested else GapScores(scores)
 
-    def _fine_scores(
-        self, rows: np.ndarray, sums: np.ndarray, coarse: np.ndarray, gaps: np.ndarray
-    ) -> np.ndarray:
-        """Every coarse boundary is a fine one, so only the other gaps are still open."""
-        settled = np.where(coarse > _ZERO, np.float32(np.inf), gaps)
-        return np.maximum(coarse, self._scores(rows, sums, 1, settled))
-
-    def _scores(
+    def scores(
         self, rows: np.ndarray, sums: np.ndarray, column: int, gaps: np.ndarray
     ) -> np.ndarray:
         """[n] log-odds for one grain. The network corrects the close calls that `gaps` leaves."""
-        linear = self._linear
+        linear = self.linear
         scores = linear.log_odds.take(sums[:, column])
         if len(unsure := (np.abs(scores + gaps) < self._unsure).nonzero()[0]):
             blocks, characters = linear.evidence(rows, sums, unsure)
@@ -125,6 +118,29 @@ class CascadeSegmenter:
                 corrections = self._network(evidence)[0][:, column]
             scores.put(unsure, scores.take(unsure) + corrections)
         return scores
+
+
+@dataclass(slots=True)
+class _NestedScores(GapScores):
+    segmenter: CascadeSegmenter
+    rows: np.ndarray
+    sums: np.ndarray
+
+    def leanings(self, n_chars: int) -> np.ndarray:
+        """The linear scorer's for a fine boundary, so that the same entries win at both grains."""
+        return self.segmenter.linear.log_odds.take(np.maximum(self.sums[:, 0], self.sums[:, 1]))
+
+
+class CoarseScores(_NestedScores):
+    """The scores of a cascade with two grains, from which the fine ones can still be made."""
+
+    __slots__ = ()
+
+    def fine(self, gaps: np.ndarray) -> GapScores:
+        """Every coarse boundary is a fine one, so only the other gaps are still open."""
+        settled = np.where(self.scores > _ZERO, FORCED, gaps)
+        scores = np.maximum(self.scores, self.segmenter.scores(self.rows, self.sums, 1, settled))
+        return _NestedScores(scores, self.segmenter, self.rows, self.sums)
 
 
 def margin_for(config: CascadeStage) -> int:

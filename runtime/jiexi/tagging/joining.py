@@ -20,7 +20,7 @@ _LONGEST_GIVEN_NAME = 2
 class Condition(IntEnum):
     """What an entry asks of the words that would make it."""
 
-    MIXED_SCRIPT = 0  # nothing, and it is one word at the fine grain too: T恤
+    BOTH_GRAINS = 0  # nothing, and it is one word at the fine grain too: T恤
     ANY_WORDS = 1  # nothing, since it is too long to occur by chance: an idiom
     CONTENT_WORDS = 2  # its first and last are nouns, verbs or adjectives: 扫/码, but not 个/人
     NOUN_LAST = 3  # the same, ending in a noun, but not a phrase such as 买/菜 or 好/书
@@ -50,7 +50,7 @@ class Joiner:
         """Which words still start a word, and the tags of those.
 
         `breaks` has the words that must go on starting one. Unless `coarse`, only the entries
-        that mix scripts are joined.
+        that are words at both grains are joined.
         """
         opens, tags = np.ones(len(starts), bool), tags.copy()
         taken = np.zeros(len(starts), bool)  # the words of the joins so far

@@ -1,6 +1,5 @@
 """A network's scores for a batch, which decode into words under any constraints."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,22 +45,12 @@ class GapScores:
     """One score for a boundary before each character. Each gap then decides for itself."""
 
     scores: np.ndarray  # [n]
-    # If these are coarse scores, it computes the fine ones. It reads the constraints that the
-    # scores were made under, so it is called before those change.
-    finer: Callable[[], np.ndarray] | None = None
-    _fine: "GapScores | None" = None
-
-    def fine(self) -> "GapScores":
-        if self.finer and not self._fine:
-            self._fine = GapScores(self.finer())
-        return self._fine or self
 
     def decode(self, gaps: np.ndarray) -> tuple[np.ndarray, None]:
         return self.scores + gaps > _ZERO, None
 
     def leanings(self, n_chars: int) -> np.ndarray:
-        """Those of the fine grain, so that the same dictionary entries win at both."""
-        return self.fine().scores
+        return self.scores
 
 
 @dataclass(slots=True)

@@ -16,8 +16,6 @@ from jiexi.text.sentences import LINE_BREAKS
 from jiexi.text.shapes import TABLE
 from jiexi.text.trie import Trie
 
-# An entry wins only where the log-odds of a boundary are above this at both of its ends.
-VETO = np.array(-4, np.float32)
 # The models take these for spaces, but a space in an entry must not match them.
 _NEVER_FOLDED = code_points(LINE_BREAKS + "\t\x1f")
 _NEVER = np.array(FORBIDDEN)
@@ -32,8 +30,10 @@ class Dictionary:
     def __init__(self, *, force: bool = False) -> None:
         self.force = force
         self.tags: list[str] = []
-        # The (from, to) code points that the model sees as one. Its analyser sets them.
+        # The (from, to) code points that the model sees as one. Its analyser sets these two.
         self.folds = np.zeros((0, 2), np.uint32)
+        # An entry wins only where the log-odds of a boundary are above this at both of its ends.
+        self.veto = _NEVER
         self._value_of_tag: dict[str | None, int] = {None: UNTAGGED}
         self._values: dict[str, int] = {}  # by folded word
         self._changed: dict[str, int] = {}  # not yet in the trie
@@ -96,7 +96,7 @@ class Dictionary:
         if leanings is None or self.force:
             allowed = gaps > _NEVER
         else:
-            allowed = leanings(len(gaps)) + gaps > VETO
+            allowed = leanings(len(gaps)) + gaps > self.veto
         # Splitting one word may make another of a span that the model vetoed, so keep those then.
         splits, found = self._splits, []
         breakable = gaps > _NEVER if splits else allowed
