@@ -49,23 +49,25 @@ def export(
     _check_output(Path(output))
     folders = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
     origin = read_source(source, tasks.split(",") if isinstance(tasks, str) else tasks, folders)
-    n_rows = (rows or edge.DEFAULT_ROWS) if target == "edge" else None
+    for_edge = target == "edge"
     # A relation model keeps the very words that it was trained with.
-    pruned = n_rows if "relate" not in origin.models else None
-    models = {task: stages.prepare(own, quantized, pruned) for task, own in origin.models.items()}
+    pruned = for_edge and "relate" not in origin.models
+    models = {
+        task: stages.prepare(own, quantized, pruned, rows) for task, own in origin.models.items()
+    }
     with atomic_folder(output) as draft:
         for task, model in models.items():
             stages.write(draft, task, model, quantized, encoder)
         describe = partial(_describe, draft, origin, models, quantized)
         _seal(draft, describe())
         stages.check_and_add_integer_graphs(draft)
-        if n_rows:
+        if for_edge:
             edge.convert_graphs(draft)
         manifest = _seal(draft, describe())
         if origin.trial:
             in_floats = models if quantized and origin.precision == "float32" else None
             manifest = scored(manifest, draft, origin.trial, in_floats, max_drop)
-        elif not n_rows and manifest.precision == origin.precision:
+        elif not for_edge and manifest.precision == origin.precision:
             manifest = replace(manifest, scores=origin.scores, float_scores=origin.float_scores)
         if not with_encoder:
             stages.remove_encoders(draft, models)

@@ -8,8 +8,6 @@ import onnxruntime
 
 from jiexi.bundle.manifest import OPERATORS
 
-DEFAULT_ROWS = 140_000
-
 
 def convert_graphs(folder: Path) -> None:
     """Replace each ONNX graph by one in ORT format, and list the operators that they use."""

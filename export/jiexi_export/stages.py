@@ -29,14 +29,14 @@ from jiexi_training.systems.model import GraphSpec, Model
 _ENCODER_TOLERANCE = 0.25  # its activations are rounded too, and random pieces are its worst case
 
 
-def prepare(model: Model, quantized: bool, n_rows: int | None) -> Model:
+def prepare(model: Model, quantized: bool, pruned: bool, n_rows: int | None) -> Model:
     """The model as it will be saved: without the heads that only helped to train it, and pruned."""
     exporter = EXPORTERS[type(model.config)]
     if model.config.other_heads:
         model, weights = model.rebuilt(other_heads={}), model.network.state_dict()
         model.adopt(weights)
-    if n_rows:
-        model = exporter.prune(model, n_rows)
+    if pruned:
+        model = exporter.prune(model, n_rows or exporter.edge_rows)
     model.network.config = replace(model.config, tables=exporter.tables(model, quantized))
     return model
 

@@ -31,11 +31,12 @@ class Exporter(NamedTuple):
     integer: Callable[[Path, Model, Mapping[str, np.ndarray]], None] = lambda *_: None
     # The model with at most so many rows, for an edge bundle.
     prune: Callable[[Model, int], Model] = lambda model, _: model
+    edge_rows: int = 140_000  # unless the user says
 
 
 EXPORTERS: dict[type[StageConfig], Exporter] = {
     WindowStage: Exporter(window.tables, window.write_integer, window.prune),
-    CascadeStage: Exporter(integer=cascade.write_integer, prune=cascade.prune),
+    CascadeStage: Exporter(integer=cascade.write_integer, prune=cascade.prune, edge_rows=75_000),
     JoinerStage: Exporter(),
     BilstmStage: Exporter(),
     NamesStage: Exporter(names.tables, names.write_integer),

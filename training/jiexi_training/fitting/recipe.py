@@ -73,6 +73,7 @@ def make_recipe(table: dict[str, Any], name: str, overrides: Sequence[str] = ())
     """Check a recipe's table, and add the catalogue's entries for the corpora that it names."""
     for override in overrides:
         _merge(table, _parse(override, f"--set {override}"))
+    _inherit_kinds(table.get("stages"))
     try:
         parsed = Recipe.from_table(table)
         for task, stage in parsed.stages.items():
@@ -84,6 +85,15 @@ def make_recipe(table: dict[str, Any], name: str, overrides: Sequence[str] = ())
     listed = {name: corpus for name, corpus in catalogue().items() if name in used}
     stages = _segmenter_stage(parsed.stages) | parsed.stages
     return parsed.model_copy(update={"corpora": listed | parsed.corpora, "stages": stages})
+
+
+def _inherit_kinds(stages: Any) -> None:
+    """A stage that goes on training another model's is of that stage's kind, unless it says."""
+    for task, own in stages.items() if isinstance(stages, dict) else ():
+        unsaid = isinstance(own, dict) and own.get("train") and "kind" not in own
+        if unsaid and isinstance(own.get("init"), str):
+            old = Bundle(own["init"]).manifest.stages.get(task)
+            own["kind"] = old.kind if old else "window"
 
 
 def _segmenter_stage(stages: dict[str, StageSettings]) -> dict[str, StageSettings]:

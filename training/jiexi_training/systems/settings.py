@@ -120,7 +120,7 @@ class StageSettings(Settings):
     """The keys of every kind of stage. Each system adds its own, and its type of `network`."""
 
     kind: str = "window"
-    """The system that makes this stage."""
+    """The system that makes this stage, which with `init` is that of the starting model."""
     init: str | None = None
     """A bundle to start from, whose stage is copied as it is when `train` is empty."""
     train: tuple[Annotated[Source, BeforeValidator(_source_table)], ...] = ()

@@ -14,6 +14,7 @@ from jiexi.tagging.cascade import AFTER, BEFORE, LinearScorer
 from jiexi.text.rules import constraints
 from jiexi_training.features.layout import Layout
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
+from jiexi_training.systems.cascade.letters import beside_latin_words, without_spaces
 from jiexi_training.systems.cascade.linear import RUN, fit_linear
 from jiexi_training.systems.cascade.network import CascadeNetwork
 from jiexi_training.systems.cascade.settings import CascadeSettings
@@ -101,19 +102,26 @@ class CascadeTrainer(WordTrainer):
         return total / max(len(indices), 1)
 
     def _lay_out(self, margin: int, n_columns: int) -> Layout:
-        """Every corpus end to end, and then the listed words' snippets."""
-        lessons = self.lessons
-        parts = [*self.sources, lessons.snippets.fine if lessons else []]
-        examples = [example for part in parts for example in part]
-        # After a full stop, the runtime sees on into the next sentence.
-        stops = np.array(
-            [False] + [example.words[-1][-1] in "。！？”" for example in examples[:-1]]
-        )
-        glued = (stops & (np.arange(len(examples)) % 5 < 3)).tolist()
-        layouts = [Layout(examples, margin, glued)] * n_columns
+        """Every corpus end to end, and then the snippets that are made up to teach words."""
+        fine = coarse = [example for source in self.sources for example in source]
+        if lessons := self.lessons:
+            coarse = [example for corpus in lessons.corpora for example in corpus.coarse]
+        # A model that is only being adjusted knows already where letters join.
+        extra = [] if self.job.init else beside_latin_words(fine, coarse)
+        grains = [fine + extra]
         if lessons:
-            coarse = [e for part in (*lessons.corpora, lessons.snippets) for e in part.coarse]
-            layouts = [Layout(coarse, margin, glued), layouts[0]]
+            grains = [
+                coarse + lessons.snippets.coarse + extra,
+                fine + lessons.snippets.fine + extra,
+            ]
+        # After a full stop, the runtime sees on into the next sentence.
+        stops = [False] + [example.words[-1][-1] in "。！？”" for example in grains[-1][:-1]]
+        glued = [stop and index % 5 < 3 for index, stop in enumerate(stops)]
+        layouts = []
+        for examples in grains:
+            tight = [without_spaces(e) if i % 3 else e for i, e in enumerate(examples)]
+            layouts.append(Layout(tight, margin, glued))
+        layouts *= 1 if lessons else n_columns
         layout = layouts[-1]
         gaps = constraints(layout.shapes, mixed_script=True)
         self._free = gaps == 0

@@ -11,9 +11,9 @@ import numpy as np
 from jiexi.tagging.joining import Joiner
 from jiexi_training.corpora.examples import Example
 from jiexi_training.features.layout import Layout
-from jiexi_training.systems.joiner.lexicon import own_tag
+from jiexi_training.systems.joiner.lexicon import LAUGHING, own_tag
 
-_LAUGHTER = re.compile("[哈呵嘿嘻]{2,}")
+_LAUGHTER = re.compile(f"[{LAUGHING}]{{2,}}")
 
 
 def at_both_grains(

@@ -65,11 +65,13 @@ class Lessons:
         wanted = {item.word: (item.kind, 1) for item in self.listed if item.sample}
         for word, entry in self.entries.items():
             zipf = zipfs.get(word, 0)
-            if entry.condition == Condition.MIXED_SCRIPT:
+            if entry.condition == Condition.BOTH_GRAINS:
                 wanted[word] = entry.tag, _MANY if entry.attested else _SEVERAL
             elif not entry.attested:
                 wanted[word] = entry.tag, _FEW * (len(word) > 2 and zipf > _USUAL + 0.3)
-            elif zipf >= _USUAL or (len(word) > 2 and (entry.tag != "i" or word in glossed)):
+            elif entry.tag == "i" and (word in glossed or zipf >= _USUAL):
+                wanted[word] = entry.tag, 2 * _SEVERAL  # each of its characters is a word alone
+            elif zipf >= _USUAL or (len(word) > 2 and entry.tag != "i"):
                 wanted[word] = entry.tag, _SEVERAL
             else:
                 wanted[word] = entry.tag, _FEW * (bool(zipf) or word in glossed)

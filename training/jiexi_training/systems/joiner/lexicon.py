@@ -16,6 +16,7 @@ from jiexi_training.corpora.word_lists import Listed
 from jiexi_training.features.layout import Layout
 from jiexi_training.systems.joiner.mining import NounPairs
 
+LAUGHING = "哈呵嘿嘻"
 _HAN = "[\u3400-\u9fff]"
 _LONGEST = 8
 _RAREST = 1.5  # the Zipf frequency below which a frequency list is mostly debris
@@ -28,6 +29,7 @@ _N_COMMON_VERBS = 40  # these take any object or result: 吃/药, 找/出
 _COMMON = 4.0  # the Zipf frequency from which two words side by side are no idiom
 # Digits all look alike to the features, so these stand for every year, month and day.
 _DATES = ["0000年", "0月", "00月", "0日", "00日"]
+_LAUGHS = [char * length for char in LAUGHING for length in range(2, 7)]
 
 
 class Entry(NamedTuple):
@@ -50,6 +52,7 @@ def choose_entries(listed: Sequence[Listed], examples: Sequence[Example]) -> dic
     common_verbs = {verb for verb, _ in verbs.most_common(_N_COMMON_VERBS)}
     common_words = {item.word for item in listed if item.zipf >= _COMMON}
     entries = {date: Entry("t", Condition.ANY_WORDS, False) for date in _DATES}
+    entries |= dict.fromkeys(_LAUGHS, Entry("e", Condition.BOTH_GRAINS, True))
     phrases = set()
     for item in listed:
         earlier = entries.get(item.word)
@@ -64,7 +67,7 @@ def choose_entries(listed: Sequence[Listed], examples: Sequence[Example]) -> dic
     for word in (*pairs.with_suffix(_PARTICLES), *pairs.compounds(terms)):
         entries.setdefault(word, Entry("n", Condition.NOUN_LAST, False))
     for word in pairs.with_letter(terms):
-        entries.setdefault(word, Entry("n", Condition.MIXED_SCRIPT, False))
+        entries.setdefault(word, Entry("n", Condition.BOTH_GRAINS, False))
     for word, stem in pairs.crossing({word for word, own in entries.items() if own.tag == "n"}):
         if word[-1] not in _PARTICLES:
             entries.setdefault(word, Entry("n", entries[stem].condition, False))
@@ -93,7 +96,7 @@ def _entry(item: Listed) -> Entry | None:
         return None
     if not re.fullmatch(f"{_HAN}+", word):
         mixed = re.fullmatch(f"[a-z0-9]*[a-z]{_HAN}+|{_HAN}+[a-z]+{_HAN}*", word)
-        return Entry(kind, Condition.MIXED_SCRIPT, True) if kind and mixed else None
+        return Entry(kind, Condition.BOTH_GRAINS, True) if kind and mixed else None
     if not kind:  # such lists are full of phrases, and least so among their short nouns
         short = len(word) <= 3 and not 0 < item.zipf < _RAREST
         return Entry("n", Condition.NOUN_LAST, False) if short else None
