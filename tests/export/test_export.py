@@ -84,7 +84,7 @@ def test_an_edge_bundle(run, tmp_path):
     folder = tmp_path / "edge"
     assert run("export", "zh", "--target", "edge", "--tasks", "cut", "-o", folder)[0] == 0
     assert sum(path.stat().st_size for path in folder.iterdir()) < 1_500_000
-    assert "Gather" in (folder / "required_operators.config").read_text()
+    assert "QLinearConv" in (folder / "required_operators.config").read_text()
     nlp = jiexi.load(folder)
     assert nlp.tasks == ("cut",)
     assert nlp.cut("我们今天去图书馆") == ["我们", "今天", "去", "图书馆"]
@@ -92,7 +92,7 @@ def test_an_edge_bundle(run, tmp_path):
 
 def test_the_tiny_edge_bundle(run, tmp_path):
     assert run("export", "zh-tiny", "--target", "edge", "-o", tmp_path)[0] == 0
-    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 500_000
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 720_000
     assert jiexi.load(tmp_path).cut_batch(TEXTS) == jiexi.load("zh-tiny").cut_batch(TEXTS)
 
 

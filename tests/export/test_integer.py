@@ -12,6 +12,7 @@ from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.holding import hold
 from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import EMBEDDINGS
+from jiexi.tagging.scores import BYTE_LOG_ODDS
 from jiexi.tagging.window import integer_network
 from jiexi_export import ExportError, export
 from jiexi_training.fitting.restore import restore
@@ -27,10 +28,30 @@ def networks(model, task):
     return fast, own.graphs["network"], rows(3000)[0].numpy()
 
 
-@pytest.mark.parametrize("model", ["zh", "zh-tiny"])
-def test_gap_scores_are_those_of_the_float_graph(model):
-    fast, plain, rows = networks(model, "cut")
+@pytest.fixture(scope="module")
+def windows(build):
+    shape = {"activation": "relu6", "embedding_width": 30, "windows": [2, 3], "widths": [20, 9]}
+    folder = build(
+        cut=stage(network=window("gaps", orders=[1, 2, 3], **shape), rows_by="gain"),
+        tag=stage(network=window("tags", **shape), epochs=8),
+    )
+    return folder / "bundle"
+
+
+def test_gap_scores_are_those_of_the_float_graph(windows):
+    fast, plain, rows = networks(windows, "cut")
     errors = fast(rows)[0] - plain(rows)[0].ravel().clip(-16, 16)
+    assert abs(errors.mean()) < 0.1
+    assert np.abs(errors).max() < 1
+
+
+@pytest.mark.parametrize("model", ["zh", "zh-tiny"])
+def test_corrections_are_those_of_the_float_graph(model):
+    graphs = Bundle(model).stages(Hardware(threads=1))["cut"].graphs
+    torch.manual_seed(0)
+    evidence = restore(Bundle(model), "cut").network.graphs()["network"].sample(3000)[0].numpy()
+    fast = BYTE_LOG_ODDS[graphs["integer"](evidence[None])[0][0, :, :2]]
+    errors = fast - graphs["network"](evidence)[0].clip(-16, 16)
     assert abs(errors.mean()) < 0.1
     assert np.abs(errors).max() < 1
 
@@ -61,19 +82,14 @@ def test_exporting_again_changes_no_result(zh, tmp_path, options):
     assert jiexi.load(tmp_path / "again").tag_batch(TEXTS) == zh.tag_batch(TEXTS)
 
 
-def test_a_float_export_has_no_integer_graph(tmp_path):
-    manifest = export("zh-tiny", tmp_path / "float", quantized=False)
+def test_a_float_export_has_no_integer_graph(windows, tmp_path):
+    manifest = export(windows, tmp_path / "float", quantized=False)
     assert not manifest.stages["cut"].tables
     assert not [name for name in manifest.files if "integer" in name]
 
 
-def test_a_network_of_any_shape_learns_its_corpus_in_integers(build):
-    shape = {"activation": "relu6", "embedding_width": 30, "windows": [2, 3], "widths": [20, 9]}
-    folder = build(
-        cut=stage(network=window("gaps", orders=[1, 2, 3], **shape), rows_by="gain"),
-        tag=stage(network=window("tags", **shape), epochs=8),
-    )
-    manifest = Bundle(folder / "bundle").manifest
+def test_a_network_of_any_shape_learns_its_corpus_in_integers(windows):
+    manifest = Bundle(windows).manifest
     assert "cut.integer.onnx" in manifest.files
     assert manifest.scores["tiny.conllu"]["tag_f1"] > 95
 
@@ -86,20 +102,20 @@ def test_a_wrong_integer_graph_fails_the_export(tmp_path, monkeypatch):
         export("zh-tiny", tmp_path / "bundle")
 
 
-def test_a_table_is_stored_once_and_serves_both_graphs_and_pytorch(tmp_path):
-    export("zh-tiny", tmp_path)
+def test_a_table_is_stored_once_and_serves_both_graphs_and_pytorch(windows, tmp_path):
+    export(windows, tmp_path)
     table = np.load(tmp_path / "cut.embedding.weight.npy")
     holders = [path.name for path in tmp_path.iterdir() if table.tobytes() in path.read_bytes()]
     assert holders == ["cut.embedding.weight.npy"]
     *graphs, rows = networks(tmp_path, "cut")
-    for new, shipped in zip(graphs, networks("zh-tiny", "cut"), strict=False):
+    for new, shipped in zip(graphs, networks(windows, "cut"), strict=False):
         np.testing.assert_allclose(new(rows)[0], shipped(rows)[0], atol=1e-4)
-    weights = [restore(Bundle(name), "cut").network.state_dict() for name in (tmp_path, "zh-tiny")]
+    weights = [restore(Bundle(name), "cut").network.state_dict() for name in (tmp_path, windows)]
     torch.testing.assert_close(*weights)
 
 
-def test_a_format_1_table_is_read_from_inside_its_graph(tmp_path):
-    export("zh-tiny", tmp_path)
+def test_a_format_1_table_is_read_from_inside_its_graph(windows, tmp_path):
+    export(windows, tmp_path, tasks=["cut"])
     expected = jiexi.load(tmp_path).cut_batch(TEXTS)
     # Lay the bundle out as format 1 did.
     table = np.load(tmp_path / "cut.embedding.weight.npy")

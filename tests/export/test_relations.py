@@ -69,7 +69,7 @@ def test_fine_tuning_keeps_the_carried_segmenter(folder, run):
     options = "--data", folder, "-o", folder / "more", "--set", "stages.relate.epochs=1"
     assert run("train", "--init", folder / "first", *options)[0] == 0
     new, old = export(folder / "more", folder / "second"), Bundle(folder / "first").manifest
-    assert new.files["cut.embedding.weight.npy"] == old.files["cut.embedding.weight.npy"]
+    assert new.files["cut.weights.npy"] == old.files["cut.weights.npy"]
 
 
 def test_a_format_1_bundle_reads_the_segmenter_that_it_names(folder):

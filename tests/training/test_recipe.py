@@ -27,7 +27,7 @@ def test_every_kind_of_stage_has_a_system_that_describes_its_keys():
     networks = [stage.model_fields["network"].annotation for stage in stages]
     for table in [Recipe, Source, *stages, *networks]:
         for key, field in table.model_fields.items():
-            assert re.fullmatch(r"[A-Z].*\.", field.description or ""), (table, key)
+            assert re.fullmatch(r"[A-Z].*\.", field.description or "", re.DOTALL), (table, key)
     corpus = Recipe.model_json_schema()["$defs"]["Corpus"]["properties"]
     assert all(key["description"] for key in corpus.values())
 

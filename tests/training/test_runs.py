@@ -50,7 +50,7 @@ def test_a_run_goes_on_only_from_the_same_model(tune, run, tmp_path):
 
 
 def test_a_run_that_learnt_nothing_says_so(tune):
-    status, out, _ = tune("--set", "stages.cut.learning_rate=0")
+    status, out, _ = tune("--set", "stages.cut={learning_rate=0, linear_rate=0}")
     assert (status, "learnt nothing" in out, "Trained." in out) == (0, True, False)
 
 

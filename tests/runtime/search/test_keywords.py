@@ -96,9 +96,9 @@ def test_a_dictionary_entry_is_a_candidate():
 
 
 def test_own_stop_words_replace_the_usual_ones(zh):
-    found = phrases(zh.keywords(PAPER, stop_words=jiexi.STOP_WORDS | {"數據增強", "图像"}))
+    found = phrases(zh.keywords(PAPER, stop_words=jiexi.STOP_WORDS | {"圖像識別", "增强"}))
     assert "卷积神经网络" in found
-    assert not [phrase for phrase in found if phrase == "数据增强" or "图像" in phrase]
+    assert not [phrase for phrase in found if phrase == "图像识别" or "增强" in phrase]
     assert phrases(zh.keywords("这是东西。", stop_words=["是"])) == ["东西"]
 
 
