@@ -19,9 +19,10 @@ _BITS = [
 ]
 
 
-def odd_texts(count, seed=0, longest=40):
+def odd_texts(count, seed=0, longest=40, extra=()):
     rng = random.Random(seed)
-    return ["".join(rng.choices(_BITS, k=rng.randrange(longest))) for _ in range(count)]
+    bits = [*_BITS, *extra]
+    return ["".join(rng.choices(bits, k=rng.randrange(longest))) for _ in range(count)]
 
 
 def check_doc(doc):

@@ -12,7 +12,10 @@ def _read(doc: jiexi.Doc) -> object:
 
 
 def _ours(words: Path | None) -> Calls:
-    nlp = jiexi.load("zh-ud", threads=1, user_dict=words)
+    return calls_of(jiexi.load("zh-ud", threads=1, user_dict=words))
+
+
+def calls_of(nlp: jiexi.Pipeline) -> Calls:
     return {
         "single": each(lambda text: _read(nlp(text))),
         "pipe": lambda texts: list(map(_read, nlp.pipe(texts))),

@@ -1,5 +1,7 @@
 """The recipe keys that an English pipeline needs."""
 
+import json
+
 import pytest
 
 import jiexi
@@ -66,3 +68,17 @@ def test_the_english_rules_are_for_gaps(tmp_path):
     own = stage(network=window("joint", language="en"), corpus="train.conllu")
     with pytest.raises(jiexi.InputError, match="is for the output 'gaps'"):
         train(recipe(cut=own), [tmp_path], tmp_path / "run")
+
+
+def test_stopping_early_leaves_the_schedule_as_it_is(tmp_path):
+    write_tagged(tmp_path / "train.conllu", ["an/X e-mail/X", "a/X big/X~ -/X~ city/X"])
+    losses = {}
+    for stop_after in (0, 2):
+        train(
+            recipe(cut=english(stop_after=stop_after)),
+            [tmp_path],
+            run := tmp_path / str(stop_after),
+        )
+        lines = (run / "log.jsonl").read_text().splitlines()
+        losses[stop_after] = [json.loads(line)["loss"] for line in lines]
+    assert losses[2] == losses[0][:2] != losses[0]

@@ -14,6 +14,7 @@ from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations import examples
 from jiexi.relations.classifier import RelationClassifier
+from jiexi.relations.nouns import ENGLISH_READER
 from jiexi.relations.relation import Relation
 
 _JSON_START = re.compile(r'\s*\{\s*["}]')
@@ -29,7 +30,8 @@ def run(args: Namespace) -> None:
         raise InputError("--threshold must be between 0 and 1")
     rel = jiexi.load_relations(args.model, **hardware_options(args))
     options = {"force_dict": args.force_dict, **hardware_options(args)}
-    nlp = jiexi.load(rel.reader, **options) if rel.segmenter else None
+    has_reader = rel.segmenter or rel.reader == ENGLISH_READER
+    nlp = jiexi.load(rel.reader, **options) if has_reader else None
     if nlp is None and (args.user_dict or args.force_dict or args.nouns):
         does = "finds its own spans" if rel.finds_spans else "only reads marked spans"
         raise InputError(f"{args.model} {does}: --user-dict and --nouns do nothing")
@@ -73,7 +75,8 @@ class _Renderer:
                 pairs[index] = item
         classified = self.rel.classify_batch(pairs.values())
         found = {index: [relation] for index, relation in zip(pairs, classified, strict=True)}
-        tasks = ["entities"] + ["tag"] * self.args.nouns
+        is_english = self.rel.reader == ENGLISH_READER
+        tasks = ["parse"] if is_english else ["entities"] + ["tag"] * self.args.nouns
         texts = self.nlp.pipe(plain.values(), tasks=tasks) if self.nlp else plain.values()
         options = {"nouns": self.args.nouns, "threshold": self.args.threshold}
         found |= zip(plain, self.rel.extract_batch(texts, **options), strict=True)

@@ -32,22 +32,17 @@ def check_language(text: str, model: str, *, chinese: bool) -> None:
         )
 
 
-def check_suits(doc: Doc, model: str, *, chinese: bool, given: bool, nouns: bool) -> None:
+def check_suits(doc: Doc, model: str, *, chinese: bool, given: bool) -> None:
     """Raise ModelError if the model could find nothing in a Doc like this one, and say why.
 
     `chinese` is the model's language, and `given` says whether the caller names the spans.
     """
     if chinese or given or not len(doc):
         return
-    if not nouns:
-        raise ModelError(
-            f"{model} does not read Chinese, and names are found only in Chinese: pass spans=, "
-            "or nouns=True with a Doc that a model for its language has tagged"
-        )
     if is_chinese(doc.text) is False and all(t.upos == "X" for t in doc if t.text.isalpha()):
         raise ModelError(
             "this Doc's model took every word for a foreign one, so it has no nouns: "
-            "pass spans=, or tag the text with a model for its language"
+            "pass the text itself, a Doc from en-ud, or spans="
         )
 
 
@@ -68,7 +63,7 @@ def candidate_spans(doc: Doc, spans: Iterable[Span] | None, nouns: bool) -> list
         found = {checked_span(doc.text, span, f"span {i}") for i, span in enumerate(spans, 1)}
     if nouns:
         if len(doc) and doc[0].pos is None:
-            raise ValueError("nouns=True needs a Doc with tags")
+            raise ValueError("pairing nouns needs a Doc with tags")
         covered = {position for start, end in found for position in range(start, end)}
         found |= {
             (token.start, token.end)

@@ -87,7 +87,8 @@ class RelationClassifier:
         Args:
             doc: A string, or a Doc if you want to choose the pipeline that finds its names.
             spans: The (start, end) spans to pair, in place of those that the model would choose.
-            nouns: Pair the nouns as well as the names. `zh-facts` finds its own spans instead.
+            nouns: Pair the nouns as well as the names. `zh-facts` finds its own spans instead,
+                and an English model pairs nouns whenever it is given no spans.
             threshold: The least probability of a relation that is returned.
 
         Returns:

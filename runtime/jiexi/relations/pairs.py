@@ -16,6 +16,7 @@ from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations.candidates import candidate_pairs, candidate_spans, check_suits
 from jiexi.relations.examples import Pair, Span, reverse_label
 from jiexi.relations.features import Cutter, Featurizer
+from jiexi.relations.nouns import ENGLISH_READER, linked_pairs
 from jiexi.relations.relation import Relation
 from jiexi.text.batch import batch_slices, code_points
 
@@ -66,7 +67,7 @@ class PairModel:
     @property
     def reader(self) -> str:
         """The model that finds names and nouns. A bundle may have left its segmenter's behind."""
-        name = self.segmenter
+        name = self.segmenter if self.chinese else ENGLISH_READER
         return name if name in shipped_models() or os.path.isdir(name) else "zh"
 
     def extract(
@@ -78,10 +79,15 @@ class PairModel:
     ) -> list[list[Relation]]:
         """The relations of each text or Doc. `spans` can be given only with a single item."""
         found: list[list[Relation]] = [[] for _ in items]
+        by_tree = spans is None and not self.chinese  # English has no names, so nouns are paired
         candidates = (
             (index, shift, pair)
-            for index, doc in enumerate(self._docs(items, spans is not None, nouns))
-            for shift, pair in candidate_pairs(doc, candidate_spans(doc, spans, nouns))
+            for index, doc in enumerate(self._docs(items, spans is not None, nouns or by_tree))
+            for shift, pair in (
+                linked_pairs(doc)
+                if by_tree and len(doc) and doc.sentences[0].is_parsed
+                else candidate_pairs(doc, candidate_spans(doc, spans, nouns or by_tree))
+            )
         )
         while placed := list(islice(candidates, _BATCH_PAIRS)):
             related = self._related([pair for _, _, pair in placed], threshold)
@@ -93,11 +99,11 @@ class PairModel:
     def _docs(self, items: Sequence[str | Doc], given: bool, nouns: bool) -> Iterator[Doc]:
         """A Doc that suits the model for each item. `given` says that the caller has spans."""
         texts = [item for item in items if isinstance(item, str)]
-        tasks = ["tag"] * nouns + ["entities"] * (not given and self.chinese)
+        tasks = ["tag"] * nouns + ["entities" if self.chinese else "parse"] * (not given)
         analysed = iter(self._pipeline.pipe(texts, tasks=tasks) if texts else ())
         for item in items:
             doc = next(analysed) if isinstance(item, str) else item
-            check_suits(doc, self._name, chinese=self.chinese, given=given, nouns=nouns)
+            check_suits(doc, self._name, chinese=self.chinese, given=given)
             yield doc
 
     def _related(self, pairs: list[Pair], threshold: float) -> Iterator[Relation | None]:

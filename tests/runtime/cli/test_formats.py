@@ -81,7 +81,8 @@ def test_relate_reads_markers_json_and_plain_text(run, write):
     record = {"id": 7, "text": "The fire was caused by a heater.", "head": [4, 8], "tail": [25, 31]}
     answer = json.loads(run("relate", write("b", json.dumps(record)))[1])
     assert (answer["id"], answer["relations"][0]["label"]) == (7, label)
-    assert "c, line 2: missing <e1>" in run("relate", write("c", f"{marked}\nplain"))[2]
+    assert "c, line 2: missing <e2>" in run("relate", write("c", f"{marked}\n<e1>a</e1>"))[2]
+    assert run("relate", write("e", record["text"]))[1] == run("relate", write("f", marked))[1]
     plain = write("d", "小鸟落在树枝上。\n")
     assert run("relate", "-m", "zh-relations", "--nouns", plain)[1].startswith("Located")
 

@@ -119,7 +119,7 @@ def test_a_doc_that_cannot_suit_the_model_is_refused_with_the_reason(english, ch
             "not read Chinese, and this text is in",
         ),
         (chinese, FIRE.text, {"nouns": True}, "this text is not in Chinese"),
-        (english, FIRE.text, {}, "names are found only in Chinese"),
+        (english, FIRE.text, {}, "a Doc from en-ud"),
         (english, FIRE.text, {"nouns": True}, "every word for a foreign one"),
     ]:
         with pytest.raises(jiexi.ModelError, match=reason):

@@ -50,7 +50,7 @@ def train(
     saved = saved_progress(output)
     for task in filter(saved.__contains__, trained):
         check_same_inputs(output, task, saved[task], digests[task])
-    due = {t: s for t, s in trained.items() if saved.get(t, Progress()).epoch < s.epochs}
+    due = {t: s for t, s in trained.items() if saved.get(t, Progress()).epoch < s.last_epoch}
     _survey(recipe, due, data)
     checkpoint = Checkpoint.start(output, recipe, data_folders)
     models: dict[str, Model] = {}
@@ -112,7 +112,7 @@ def _fit(trainer: Trainer, checkpoint: Checkpoint, seed: int, digests: dict[str,
     if recipe.keeps_labels and not progress.epoch:  # never end up worse than the starting model
         progress = replace(progress, best=scores[measure])
         checkpoint.save_model(task, trainer.model)
-    for epoch in range(progress.epoch, recipe.epochs):
+    for epoch in range(progress.epoch, recipe.last_epoch):
         # Randomness depends on the seed and the epoch only, so a resumed run is the same run.
         rng = np.random.default_rng([seed, epoch])
         torch.manual_seed(int(rng.integers(1 << 62)))

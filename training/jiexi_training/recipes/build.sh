@@ -36,6 +36,6 @@ jiexi label "$data"/raw-zh-*/*.xz \
     --chars 18000000 --student runs/zh-plain-bundle -m runs/zh-mid-bundle -o $labelled/raw.mid.conllu
 
 # The small models. zh comes first: zh-ud copies its names stage, and zh-relations its cut stage.
-for name in zh zh-tiny zh-ud zh-ud-open en-relations zh-relations; do
+for name in zh zh-tiny zh-ud zh-ud-open en-ud en-relations zh-relations; do
     ship $name
 done

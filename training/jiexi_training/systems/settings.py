@@ -137,6 +137,8 @@ class StageSettings(Settings):
     """With the value a, a feature seen c times is also read as unknown with chance a / (a + c)."""
     epochs: Count = 10
     """The number of passes over the training data."""
+    stop_after: Count = 0
+    """Above 0, stop after so many epochs, though the learning rate falls over all of `epochs`."""
     batch_size: Count = 2000
     """The size of a batch, in characters for a segmenter or tagger and otherwise in words."""
     optimizer: Literal["adamw", "adagrad"] = "adamw"
@@ -163,6 +165,10 @@ class StageSettings(Settings):
     def idle_keys(cls, task: str) -> set[str]:
         """The system's keys that do not apply to this task, such as `network.orders`."""
         return set()
+
+    @property
+    def last_epoch(self) -> int:
+        return min(self.stop_after or self.epochs, self.epochs)
 
     @property
     def keeps_labels(self) -> bool:
