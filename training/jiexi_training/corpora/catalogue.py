@@ -43,3 +43,9 @@ def catalogue() -> dict[str, Corpus]:
         name: Corpus(**entry | {"part": tuple(map(float, entry.get("part", Corpus.part)))})
         for name, entry in entries.items()
     }
+
+
+def source_of(path: str) -> str | None:
+    """Where to get the public corpus that belongs at this path under a data folder."""
+    sources = tomllib.loads(Path(__file__).with_name("sources.toml").read_text("utf-8"))
+    return sources.get(path.partition("/")[0])

@@ -12,7 +12,7 @@ from jiexi.document.tagsets import OUTSIDE
 from jiexi.errors import InputError
 from jiexi.text.files import read_line_batches, read_lines
 from jiexi_training.corpora import keywords, readers, relations, triples
-from jiexi_training.corpora.catalogue import Corpus
+from jiexi_training.corpora.catalogue import Corpus, source_of
 from jiexi_training.corpora.examples import Example
 from jiexi_training.corpora.names import from_tags, name_examples
 from jiexi_training.corpora.relations import RelationExample
@@ -44,7 +44,8 @@ class Data:
         for folder in self.folders:
             if found := sorted(path for path in folder.glob(pattern) if not path.is_dir()):
                 return found
-        raise InputError(f"{pattern} is not in {' or '.join(map(str, self.folders))}")
+        advice = f". Get it from {source}" if (source := source_of(pattern)) else ""
+        raise InputError(f"{pattern} is not in {' or '.join(map(str, self.folders))}{advice}")
 
     def examples(self, name: str) -> list[Example]:
         if name not in self._examples:
