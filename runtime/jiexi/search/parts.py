@@ -93,7 +93,7 @@ def _han_parts(
     lexicon: Lexicon,
     dictionary: Dictionary,
 ) -> list[_Spans]:
-    """The known words inside words, and the guessed parts of the fine words that are unknown.
+    """The known words inside words, and guessed parts where those are not enough.
 
     A query may cut an unknown word in another way. So one of two characters gives both of them,
     and a longer one gives each pair of characters that known words do not cover.
@@ -116,11 +116,8 @@ def _han_parts(
     inner = (known > (boundaries.take(starts) & boundaries.take(ends))).nonzero()[0]
     found = [(starts.take(inner), lengths.take(inner))]
 
-    covered = np.zeros(len(codes), bool)  # by a known word
-    starts, lasts = starts.compress(known), ends.compress(known) - _ONE
-    # Two characters from each end cover a word of up to four.
-    covered[starts] = covered[1:][starts] = covered[lasts - _ONE] = covered[lasts] = True
     words = boundaries if fine is None else fine
+    covered = _covered(starts.compress(known), ends.compress(known), words)
     unknown_pairs = pairs > (covered[:-1] & covered[1:] | words[1:])
     if len(starts := unknown_pairs.nonzero()[0]):
         if dictionary:  # which may forbid some
@@ -129,6 +126,25 @@ def _han_parts(
         guesses = np.concatenate([starts, alone, alone + _ONE])
         found.append((guesses, (np.arange(len(guesses)) < len(starts)) + _ONE))
     return found
+
+
+def _covered(starts: np.ndarray, ends: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """[n]: the characters of the known spans.
+
+    A whole word of three or four counts only if it has a known part, since otherwise nothing
+    shorter would find it.
+    """
+    covered = np.zeros(len(words), bool)
+    whole = words.take(starts) & words.take(ends) & (ends - starts > _TWO)
+
+    def cover(chosen: np.ndarray) -> None:
+        firsts, lasts = starts.compress(chosen), ends.compress(chosen) - _ONE
+        # Two characters from each end cover a word of up to four.
+        covered[firsts] = covered[1:][firsts] = covered[lasts - _ONE] = covered[lasts] = True
+
+    cover(~whole)
+    cover(whole & (covered.take(starts) | covered.take(ends - _ONE)))
+    return covered
 
 
 def _in_order(starts: np.ndarray, lengths: np.ndarray, parts: list[_Spans]) -> _Spans:

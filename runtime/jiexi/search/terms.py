@@ -58,9 +58,10 @@ class Indexer:
         has the [2, n] spans of the dictionary's words.
         """
         kinds, folded = self._kinds.take(codes), self._folds.take(codes)
-        spans = [_characters_and_pairs(kinds, boundaries if fine is None else fine)]
+        words = boundaries if fine is None else fine
+        spans = [_characters_and_pairs(kinds, words)]
         if np.count_nonzero(alphanumeric := kinds >= _LETTER):
-            spans += self._alphanumeric(folded, kinds, alphanumeric)
+            spans += self._alphanumeric(folded, kinds, alphanumeric, words)
         if entries is not None:
             spans.append(_entries(entries, kinds))
         keys = spans[0]
@@ -72,7 +73,7 @@ class Indexer:
         return substrings(folded, starts, keys & _LENGTH, "\0"), starts
 
     def _alphanumeric(
-        self, folded: np.ndarray, kinds: np.ndarray, alphanumeric: np.ndarray
+        self, folded: np.ndarray, kinds: np.ndarray, alphanumeric: np.ndarray, words: np.ndarray
     ) -> list[np.ndarray]:
         """Runs of letters and digits, their parts, the ends of long parts, and linked runs.
 
@@ -86,6 +87,7 @@ class Indexer:
         parts = _spans(starts, ends)
         long = (ends - starts > _END).nonzero()[0]
         found = [parts, starts.take(long) << _START | _END, ends.take(long) - _END << _START | _END]
+        found += _mixed_pairs(starts, ends, kinds, words)
         distances = starts[1:] - ends[:-1]
         if not np.count_nonzero(distances <= _ONE):
             return [*found, parts]
@@ -113,6 +115,19 @@ def _characters_and_pairs(kinds: np.ndarray, boundaries: np.ndarray) -> np.ndarr
     np.logical_and(pairing[:-2] & pairing[1:-1], unbroken, wanted[:-2, 1])
     places = wanted.ravel().nonzero()[0]
     return (places >> _ONE << _START) + (places & _ONE) + _ONE
+
+
+def _mixed_pairs(
+    starts: np.ndarray, ends: np.ndarray, kinds: np.ndarray, words: np.ndarray
+) -> list[np.ndarray]:
+    """Each run of letters with the character beside it in its word, as in B站 and 卡拉OK."""
+    joined = (kinds.take(starts) == _LETTER) > (words.take(starts) & words.take(ends))
+    if not np.count_nonzero(joined):
+        return []
+    starts, ends = starts.compress(joined), ends.compress(joined)
+    before = (kinds.take(starts - _ONE) == _PAIRING) > words.take(starts)
+    after = (kinds.take(ends) == _PAIRING) > words.take(ends)
+    return [_spans(starts - _ONE, ends)[before], _spans(starts, ends + _ONE)[after]]
 
 
 def _entries(spans: np.ndarray, kinds: np.ndarray) -> np.ndarray:

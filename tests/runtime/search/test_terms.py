@@ -37,6 +37,11 @@ def test_characters_and_the_pairs_that_may_be_words():
     assert terms("𠮷野 한국") == "𠮷 𠮷野 野 한 한국 국"
 
 
+def test_letters_pair_with_the_rest_of_their_word():
+    assert terms("b站 唱 卡拉ok") == "b b b站 站 唱 卡 卡拉 拉 拉ok ok ok"
+    assert terms("b 站 ， 8月") == "b b 站 8 8 月"
+
+
 def test_the_grain_makes_no_difference():
     assert terms("知识 产权 法", "知识产权 法") == terms("知识 产权 法")
 
@@ -95,13 +100,8 @@ def test_one_character_finds_any_text_that_holds_it(zh):
 def test_a_dictionarys_words_are_terms():
     nlp = jiexi.load(user_dict=["云计算", "T恤", "Paper Kite", "——", "种草"], threads=1)
     found = nlp.terms("雲計算——paper kite 的t恤很种草")
-    assert [found.count(term) for term in ("云计算", "t恤", "paperkite", "种草", "")] == [
-        1,
-        1,
-        1,
-        1,
-        0,
-    ]
+    assert [found.count(term) for term in ("云计算", "paperkite", "种草", "")] == [1, 1, 1, 0]
+    assert "t恤" in found
 
 
 @pytest.mark.parametrize("model", ["zh", "zh-ud", FIXTURES / "format-1/bundle"], ids=str)
