@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -49,12 +50,14 @@ def terms_of(texts: list[str], analyser: Analyser, indexer: Indexer) -> list[lis
     return parts.join(results)
 
 
-def terms_id(stage: Stage, dictionary: Dictionary, grain: str) -> str:
+def terms_id(stages: Mapping[str, Stage], dictionary: Dictionary, grain: str) -> str:
     """A digest of all that decides the terms."""
     entries = dictionary.boundary_effects()
     forced = bool(entries) and dictionary.force
+    cutting = [stages[task] for task in ("cut", "join") if task in stages]
     # The graphs tell the device: only a CPU runs the integer one, which rounds in its own way.
-    facts = [TERMS_VERSION, stage.fingerprint(), sorted(stage.graphs), entries, forced, grain]
+    model = [(stage.fingerprint(), sorted(stage.graphs)) for stage in cutting]
+    facts = [TERMS_VERSION, model, entries, forced, grain]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 

@@ -160,7 +160,7 @@ class Pipeline:
     def terms_id(self) -> str:
         """Changes when the terms of a text might. Store it beside an index, to compare later."""
         self.require("cut")
-        return indexing.terms_id(self._stages["cut"], self._dictionary, self._grain)
+        return indexing.terms_id(self._stages, self._dictionary, self._grain)
 
     def keywords(
         self, text: str, *, top: int = 10, stop_words: Iterable[str] = STOP_WORDS

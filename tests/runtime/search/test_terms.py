@@ -140,7 +140,7 @@ def test_the_id_follows_what_decides_the_terms(zh, monkeypatch):
 
     entries = [["云计算"], ["云计算 0"], ["云计算", "种草"]]
     ids = [zh.terms_id, load("zh-tiny"), load("zh-ud"), *(load(user_dict=own) for own in entries)]
-    ids.append(load(user_dict=entries[0], force_dict=True))
+    ids += [load(user_dict=entries[0], force_dict=True), load(grain="fine")]
     assert load(user_dict=["种草 5 v", "雲計算"]) == load(user_dict=entries[2])
     monkeypatch.setattr(indexing, "TERMS_VERSION", TERMS_VERSION + 1)
     assert len({*ids, zh.terms_id}) == len(ids) + 1
