@@ -1,8 +1,10 @@
 """From tagged fine words and word lists: the lexicon, and the same text at both grains."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import cycle
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,6 +20,7 @@ from jiexi_training.systems.joiner.snippets import snippets
 
 # How often the training text is made to have a listed word.
 _FEW, _SEVERAL, _MANY = 2, 4, 12
+_RECOMBINED = 2  # made-up names for each listed one
 _USUAL = 2.0  # the Zipf frequency from which people can be expected to write a word
 
 
@@ -58,11 +61,18 @@ class Lessons:
             return Grained([], [])
         return Grained(*at_both_grains(examples, Joiner(self.arrays, self.tags), self.tags))
 
+    def _people(self) -> list[str]:
+        """The listed names, and more that are made by giving their given names other surnames."""
+        listed, known = [item.word for item in self.listed if item.sample], set(self.surnames)
+        chinese = [name for name in listed if len(name) <= 3 and name[0] in known]
+        others = random.Random(0).choices(chinese, k=_RECOMBINED * len(chinese)) if chinese else []
+        return listed + [a[0] + b[1:] for a, b in zip(others, cycle(chinese))]
+
     def _wanted(self) -> dict[str, tuple[str, int]]:
         """Each word to teach, with its tag and how often. Most listed idioms are obsolete."""
         zipfs = {item.word: item.zipf for item in self.listed if item.zipf}
         glossed = {item.word for item in self.listed if item.glossed}
-        wanted = {item.word: (item.kind, 1) for item in self.listed if item.sample}
+        wanted = dict.fromkeys(self._people(), ("nr", 1))
         for word, entry in self.entries.items():
             zipf = zipfs.get(word, 0)
             if entry.condition == Condition.BOTH_GRAINS:
