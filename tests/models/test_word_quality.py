@@ -33,7 +33,13 @@ def sound_and_damaged(model, task, grain):
 
 @pytest.mark.parametrize(
     ("model", "grain", "floor"),
-    [("zh", "coarse", 93), ("zh", "fine", 91), ("zh-tiny", "coarse", 91), ("zh-tiny", "fine", 90)],
+    [
+        ("zh", "coarse", 93),
+        ("zh", "fine", 91),
+        ("zh-tiny", "coarse", 91),
+        ("zh-tiny", "fine", 90),
+        ("zh-open", "coarse", 86),
+    ],
 )
 def test_words(model, grain, floor):
     sound, damaged = (score(nlp, WORDS[grain]) for nlp in sound_and_damaged(model, "cut", grain))
