@@ -33,6 +33,7 @@ for model in ("zh", "zh-ud"):
     assert "海棠精舍" in nlp.cut(text)
     doc = nlp(text, tasks=[*nlp.tasks])
     print(ascii([doc.to_dict(), nlp.search(text), nlp.from_words([["我", "走"]]).to_dict()]))
+print(ascii(jiexi.load(threads=1).keywords_batch([text, "《三体》", text[:9]])))
 print(ascii(jiexi.load_relations("zh-relations", threads=1).extract(doc, nouns=True)))
 """
 

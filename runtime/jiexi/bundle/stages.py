@@ -282,20 +282,19 @@ class RelationStage(StageConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class KeywordStage(StageConfig):
-    """A ranker of keywords, and how a large corpus uses its commonest words and phrases."""
+    """A ranker of keywords, and the document frequencies of common words and phrases."""
 
     kind = "keywords"
     tasks = ("keywords",)
     cpu_graphs = ("network",)  # it is too small to gain from a device
 
-    n_counted: int  # the arrays of counts have one more item, which is for any other phrase
+    n_counted: int  # `idfs` has one more item, which is for any other phrase
 
     def parts(self, task: str) -> Parts:
         arrays = {
             "keys": _keys(self.n_rows),
             "counted": Array(np.uint32, (self.n_counted,)),
             "idfs": Array(np.uint8, (self.n_counted + 1,)),
-            "habits": Array(np.uint8, (3, self.n_counted + 1)),
         }
         return Parts(arrays, ("network",))
 

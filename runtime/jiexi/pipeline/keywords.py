@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 
 from jiexi.bundle.hardware import Hardware
-from jiexi.bundle.loading import Bundle, shipped_models
+from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import Stage
 from jiexi.errors import InputError
 from jiexi.pipeline.analyser import Analyser
@@ -30,14 +30,12 @@ class KeywordFinder:
     A model that has no `keywords` stage, or no tags, borrows them from a shipped one.
     """
 
-    def __init__(self, stages: Mapping[str, Stage], analyser: Analyser) -> None:
+    def __init__(self, stages: Mapping[str, Stage], analyser: Analyser, grain: str) -> None:
         self._stages = stages
-        # The lender is the open model, unless only `zh` knows these tags.
-        is_open = "n" not in analyser.model_tags and "zh-open" in shipped_models()
-        self._lender = "zh-open" if is_open else "zh"
+        self._lender = "zh"
         if not analyser.model_tags:
             lent = {**stages, "tag": _shipped_stage(self._lender, "tag")}
-            analyser = Analyser(lent, analyser.dictionary)
+            analyser = Analyser(lent, analyser.dictionary, grain)
         self._analyser = analyser
         self.keys = Keys(stages["cut"].arrays["folds"])
         self._reader = lru_cache(maxsize=4)(partial(WordReader, self.keys))
@@ -73,10 +71,10 @@ class KeywordFinder:
 
     def count(self, texts: Iterable[str]) -> Frequencies:
         """The document frequencies of a corpus, of which only a batch is in memory at a time."""
-        keys, tallies, n_texts = count_documents(self.candidates(texts))
+        keys, counts, n_texts = count_documents(self.candidates(texts))
         if not n_texts:
             raise InputError("fit_keywords needs at least one text with words in it")
-        return self._ranker.usage.frequencies.refitted(keys, tallies[0], n_texts)
+        return self._ranker.frequencies.refitted(keys, counts, n_texts)
 
     def table(self, idfs: Mapping[str, float]) -> Frequencies:
         """From each word's inverse document frequency. As in jieba, others get the median."""
@@ -100,7 +98,7 @@ class KeywordFinder:
         for some in lazy_batches(texts, _BATCH_CHARS):
             for run in batch_slices(some, 2 * _BATCH_CHARS):
                 columns = Portions(some[run], analyser).analyse(("tag",))
-                words = reader.read(some[run], columns, analyser.dictionary, tags)
+                words = reader.read(some[run], columns, analyser.dictionary, tags, most_words > 1)
                 yield propose(words, most_words)
 
 

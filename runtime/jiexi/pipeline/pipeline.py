@@ -178,7 +178,12 @@ class Pipeline:
     def keywords_batch(
         self, texts: Iterable[str], *, top: int = 10, stop_words: Iterable[str] = STOP_WORDS
     ) -> list[list[tuple[str, float]]]:
-        """`keywords` for many texts, much faster than one by one."""
+        """`keywords` for many texts, much faster than one by one.
+
+        >>> import jiexi
+        >>> jiexi.load().keywords_batch(["", "这是我们的。"])
+        [[], []]
+        """
         find = self.keyword_finder.find
         found = find(texts, top, stop_words=stop_words, frequencies=self._frequencies)
         return [[keyword[:2] for keyword in own] for own in found]
@@ -187,6 +192,12 @@ class Pipeline:
         """Judge from now on how common a phrase is by these texts, which are read once, lazily.
 
         What most of them hold is then no keyword. Raises InputError if none has any words.
+
+        >>> import jiexi
+        >>> nlp = jiexi.load()
+        >>> nlp.fit_keywords(["这是青禾物业的通知。"] * 100)
+        >>> nlp.keywords("这是青禾物业的电梯。", top=1)[0][0]
+        '电梯'
         """
         self._frequencies = self.keyword_finder.count(texts)
 
@@ -194,7 +205,7 @@ class Pipeline:
     def keyword_finder(self) -> KeywordFinder:
         """The steps behind `keywords`, which training and the jieba layer use too."""
         self.require("cut")
-        return KeywordFinder(self._stages, self._analyser)
+        return KeywordFinder(self._stages, self._analyser, self._grain)
 
     def __call__(self, text: str, *, tasks: Collection[str] | None = None) -> Doc:
         """Everything the model can give, unless `tasks` asks for less."""

@@ -30,7 +30,16 @@ def phrases(keywords):
 
 def mixed_texts(count):
     rng = random.Random(1)
-    pieces = [*PAPER.split("。"), *NOTICES[:8], *odd_texts(20), "Linux 内核", "LINUX", "圖像識別"]
+    pieces = [
+        *PAPER.split("。"),
+        *NOTICES[:8],
+        *odd_texts(20),
+        "Linux 内核",
+        "LINUX",
+        "《",
+        "》",
+        "圖像識別",
+    ]
     return ["".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(count)]
 
 
@@ -82,6 +91,19 @@ def test_a_name_in_latin_letters_stays_whole(zh):
     assert phrases(zh.keywords("这是 Visual Studio Code 的。")) == ["Visual Studio Code"]
 
 
+def test_the_title_of_a_work_stays_whole(zh):
+    text = "他写了《我们的春天，你的秋天》和《》，又写了《2012》《 》。"
+    assert phrases(zh.keywords(text)) == ["我们的春天，你的秋天"]
+    assert zh.keywords_batch(["《我们的", "春天》"]) == [
+        zh.keywords("《我们的"),
+        zh.keywords("春天》"),
+    ]
+
+
+def test_the_parts_of_a_formula_are_no_keywords(zh):
+    assert phrases(zh.keywords(r"$\sqrt{n_k}$ 是这个的复杂度。")) == ["复杂度"]
+
+
 def test_a_text_of_many_batches_is_counted_as_a_whole(zh):
     text = "他在看电梯。\n" + "这是我们的，那是他们的。\n" * 8000 + "锅炉很好，锅炉也是。\n" * 50
     assert {"锅炉", "电梯"} == set(phrases(zh.keywords(text)))
@@ -89,7 +111,7 @@ def test_a_text_of_many_batches_is_counted_as_a_whole(zh):
 
 
 def test_a_dictionary_entry_is_a_candidate():
-    text, nlp = "《我不是你的猫》很好。大家都在看我不是你的猫。", jiexi.load(threads=1)
+    text, nlp = "我不是你的猫很好。大家都在看我不是你的猫。", jiexi.load(threads=1)
     assert "我不是你的猫" not in phrases(nlp.keywords(text))
     nlp.add_word("我不是你的猫")
     assert phrases(nlp.keywords(text, top=1)) == ["我不是你的猫"]

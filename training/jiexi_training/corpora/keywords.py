@@ -8,6 +8,7 @@ from jiexi.errors import InputError
 from jiexi.text.files import read_lines
 
 FORMAT = "keywords"
+_CSL_PROMPT = "to keywords\t"
 
 
 class KeywordExample(NamedTuple):
@@ -18,17 +19,27 @@ class KeywordExample(NamedTuple):
 def read_with_layout(
     path: Path, format: str | None = FORMAT, encoding: str = "utf-8"
 ) -> tuple[str, list[KeywordExample]]:
-    """A line has a text, a tab, and keywords between `_` or `;`. CSL puts a prompt before them."""
+    """A line has a text, a tab, and keywords with `;` between them.
+
+    A line of CSL starts with a prompt, and has `_` between its keywords.
+    """
     examples = []
     for number, line in enumerate(read_lines(path, encoding), 1):
-        cells = [cell.strip() for cell in line.strip().removeprefix("to keywords\t").split("\t")]
+        row = line.strip().removeprefix(_CSL_PROMPT)
+        cells = [_unquoted(cell.strip()) for cell in row.split("\t")]
         if cells == [""] or list(map(str.lower, cells)) == ["text", "keywords"]:
             continue
-        keywords = [word for part in re.split("[_;；]", cells[-1]) if (word := part.strip())]
+        parts = re.split("_" if line.startswith(_CSL_PROMPT) else "[;；]", cells[-1])
+        keywords = list(filter(None, map(str.strip, parts)))
         if len(cells) != 2 or not keywords:
             raise InputError(
                 f"{path}, line {number}: expected a text, a tab, and its keywords "
-                f"with _ or ; between them, not {line[:80]!r}"
+                f"with ; between them, not {line[:80]!r}"
             )
         examples.append(KeywordExample(cells[0], keywords))
     return FORMAT, examples
+
+
+def _unquoted(cell: str) -> str:
+    """Without the quoting that a spreadsheet adds."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell

@@ -29,11 +29,6 @@ class Candidates:
         earliest = self.groups.firsts[chosen]
         return self.firsts.take(earliest), self.lasts.take(earliest)
 
-    def edges(self) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each occurrence cannot go on to the left, and whether it cannot to the right."""
-        joins = self.words.joins
-        return ~joins.take(self.firsts), ~after(joins).take(self.lasts)
-
 
 def propose(words: Words, most_words: int = MOST_WORDS) -> Candidates:
     """The phrases of up to `most_words` words that hold no stop word, date or punctuation."""

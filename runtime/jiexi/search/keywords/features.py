@@ -3,17 +3,15 @@
 Sums over words are of integers, so no feature depends on what else is in the batch.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from jiexi.search.keywords import words as role
 from jiexi.search.keywords.candidates import MOST_WORDS, Candidates
-from jiexi.search.keywords.frequencies import IDF_STEP, Frequencies
-from jiexi.search.keywords.keys import find, shortened
+from jiexi.search.keywords.frequencies import Frequencies
+from jiexi.search.keywords.keys import shortened
 from jiexi.search.keywords.words import Words, after, before
 
-N_FEATURES = 89
+N_FEATURES = 77
 N_TEMPLATES = 4  # the phrase, its first word, its last word and its last character
 
 # A ranker learns from short texts, so a long one is described as if it were no longer than these.
@@ -24,32 +22,13 @@ _SALTS = np.array([0, 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F], np.uint32)[:, None]
 _ROLES = np.arange(role.PREFIX + 1, dtype=np.uint8)[:, None]
 _SIZES = np.arange(1, 7, dtype=np.uint8)[:, None]
 _REAL = np.float32
-
-
-class Usage:
-    """What a stage's arrays say of the words and phrases of a large corpus."""
-
-    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
-        # Each array has one more item than there are keys, which is for any other key.
-        self.frequencies = Frequencies(arrays["counted"], arrays["idfs"] * _REAL(IDF_STEP))
-        # [3, n + 1] out of 255: how often a text repeats it, it starts a run, and it ends one.
-        self._habits = arrays["habits"]
-
-    def describe(self, keys: np.ndarray, frequencies: Frequencies) -> np.ndarray:
-        """[4, n] bytes: the inverse document frequency, and then the habits."""
-        places = find(self.frequencies.keys, shortened(keys))
-        own = frequencies is self.frequencies
-        idfs = frequencies.idfs.take(places) if own else frequencies.idf(keys)
-        described = np.empty((4, len(keys)), np.uint8)
-        described[0] = idfs.clip(0, _RAREST) * (255 / _RAREST)
-        described[1:] = self._habits.take(places, 1)
-        return described
+_REPEAT_GAIN, _FRAGMENT_LOSS = _REAL(0.08), _REAL(1.5)  # chosen on news, reviews and manuals
 
 
 class Features:
     """Pools what it can over a batch at once, and then describes its candidates block by block."""
 
-    def __init__(self, candidates: Candidates, usage: Usage, frequencies: Frequencies) -> None:
+    def __init__(self, candidates: Candidates, frequencies: Frequencies) -> None:
         self._candidates = candidates
         words, groups = candidates.words, candidates.groups
         firsts, lasts = candidates.firsts, candidates.lasts
@@ -57,12 +36,10 @@ class Features:
         self._leads, self._titled = leads, np.bincount(words.texts, titles, len(words.offsets)) > 0
         self._most = np.ones(len(words.offsets), np.int64)  # each text's highest count
         np.maximum.at(self._most, groups.texts, groups.counts)
-        # [n_texts]: what a text's log counts are multiplied by
-        self._damping = (np.log(_MOST_REPEATS) / np.log(self._most.clip(_MOST_REPEATS))).astype(
-            _REAL
-        )
+        damping = np.log(_MOST_REPEATS) / np.log(self._most.clip(_MOST_REPEATS))
+        self._damping = damping.astype(_REAL)  # [n_texts]: what log counts are multiplied by
 
-        left, right = candidates.edges()
+        left, right = ~words.joins.take(firsts), ~after(words.joins).take(lasts)  # it cannot go on
         titled = titles.take(firsts)
         previous, following = before(words.roles).take(firsts), after(words.roles).take(lasts)
         previous[firsts == words.offsets.take(words.texts.take(firsts))] = role.FULL_STOP
@@ -86,19 +63,34 @@ class Features:
             [groups.highest(counts.take(places + counts.shape[1] - back)) for back in (1, 0)], _REAL
         )
 
-        self._usage = usage.describe(groups.keys, frequencies)
-        self.idfs = self._usage[0] * _REAL(_RAREST / 255)  # [n_candidates]
-        of_words = np.empty((7, len(words.groups.keys)), np.uint8)
-        of_words[:4] = usage.describe(words.groups.keys, frequencies)
+        self.idfs = frequencies.idf(groups.keys).clip(0, _RAREST)  # [n_candidates]
+        # [5, n_words] out of 255: how rare, how often repeated, whether in a title, the product of
+        # the first two, and whether a verb.
+        rarity = frequencies.idf(words.groups.keys).clip(0, _RAREST) * _REAL(255 / _RAREST)
         repeats = np.log(words.groups.counts.astype(_REAL)) * self._damping.take(words.groups.texts)
-        of_words[4] = (repeats * 85).clip(0, 255)
-        of_words[5] = (words.groups.count(titles) > 0) * 255
-        of_words[6] = (of_words[4] + _REAL(85)) * of_words[0] / 340
-        self._of_words = np.empty((8, len(words.roles)), np.uint8)
-        self._of_words[:7] = of_words.take(words.groups.of_item, 1)
-        self._of_words[7] = (words.roles == role.VERB) * 255
-        self._sums = np.zeros((8, len(words.roles) + 1), np.uint16)  # only differences are read
+        repeats = (repeats * 85).clip(0, 255)
+        of_groups = [
+            rarity,
+            repeats,
+            words.groups.count(titles).clip(0, 1) * 255,
+            (repeats + 85) * rarity / 340,
+        ]
+        self._of_words = np.empty((5, len(words.roles)), np.uint8)
+        self._of_words[:4] = np.array(of_groups).astype(np.uint8).take(words.groups.of_item, 1)
+        self._of_words[4] = (words.roles == role.VERB) * 255
+        self._sums = np.zeros((5, len(words.roles) + 1), np.uint16)  # only differences are read
         self._of_words.cumsum(1, np.uint16, self._sums[:, 1:])
+
+    def leanings(self) -> np.ndarray:
+        """[n_candidates] log-odds to add to those of a ranker that has seen only abstracts.
+
+        In other prose, a rare phrase that is repeated counts for more. And a repeated phrase that
+        always stands inside the same longer one is more often a fragment of a name.
+        """
+        groups = self._candidates.groups
+        repeats = np.log(groups.counts.astype(_REAL)) * self._damping.take(groups.texts)
+        bound = self._longer.max(0) == groups.counts
+        return repeats * (_REPEAT_GAIN * (self.idfs + 2) - _FRAGMENT_LOSS * bound)
 
     def numbers(self, block: slice, width: int) -> np.ndarray:
         """[N_FEATURES, width] float32, for a block of the candidates and then zeros."""
@@ -130,7 +122,8 @@ class Features:
             longer / counts,
             np.log1p(longer) * damping,
             counts / np.maximum(self._counts.take([shorter, shorter + 1]).astype(_REAL), counts),
-            # Its size, and its words.
+            # Its rarity, its size, and its words.
+            self.idfs[block] * _REAL(2 / _RAREST),
             np.log(n_chars.astype(_REAL)),
             n_chars == _SIZES[1:],
             few_words == _SIZES[:4],
@@ -141,9 +134,8 @@ class Features:
         ]
         sums = self._sums.take(last + 1, 1) - self._sums.take(first, 1)
         in_bytes = [
-            self._usage[:, block],
-            self._of_words[:6].take(first, 1),
-            self._of_words[:6].take(last, 1),
+            self._of_words[:3].take(first, 1),
+            self._of_words[:3].take(last, 1),
             sums / few_words.astype(_REAL),
         ]
         numbers = np.zeros((N_FEATURES, width), _REAL)

@@ -1,13 +1,12 @@
-"""How many of a corpus's documents hold each word or phrase, and how they use it."""
+"""How many of a corpus's documents hold each word or phrase."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from jiexi.search.keywords.candidates import Candidates
 from jiexi.search.keywords.keys import find, shortened
-from jiexi.search.keywords.words import after
 
 IDF_STEP = 1 / 16  # a bundle stores an inverse document frequency as a byte, in steps of this size
 _PRIOR_DOCUMENTS = 20  # how much a model's frequencies weigh beside a user's corpus
@@ -26,6 +25,11 @@ class Frequencies:
         """From 64-bit keys in any order. Of equal keys, the first counts."""
         short, firsts = np.unique(shortened(keys), return_index=True)
         return Frequencies(short, np.append(idfs[firsts], other).astype(np.float32))
+
+    @staticmethod
+    def saved_in(arrays: Mapping[str, np.ndarray]) -> "Frequencies":
+        """Those of a stage."""
+        return Frequencies(arrays["counted"], arrays["idfs"] * np.float32(IDF_STEP))
 
     def idf(self, keys: np.ndarray) -> np.ndarray:
         return self.idfs.take(find(self.keys, shortened(keys)))
@@ -47,33 +51,26 @@ class Frequencies:
 
 
 def count_documents(batches: Iterable[Candidates]) -> tuple[np.ndarray, np.ndarray, int]:
-    """The sorted keys of all candidates and words, their tallies, and the number of texts.
+    """The sorted keys of all candidates and words, how many texts hold each, and the texts' number.
 
-    The [5, n] tallies are the texts that hold a key, those that repeat it, its occurrences, those
-    that start a run of words, and those that end one.
+    Counts are merged as they come, so that memory follows the number of distinct keys.
     """
-    keys, tallies, n_texts = [np.zeros(0, np.uint64)], [np.zeros((5, 0), np.int32)], 0
-    waiting = 0
+    keys, counts = np.zeros(0, np.uint64), np.zeros(0, np.int64)
+    waiting: list[np.ndarray] = []  # a key for each text that holds it
+    n_texts = 0
     for candidates in batches:
-        words = candidates.words
+        words, firsts = candidates.words, candidates.firsts
         n_texts += int(np.count_nonzero(np.diff(words.offsets)))
-        proposed = np.zeros(len(words.groups.keys), bool)
-        proposed[words.groups.of_item[candidates.firsts[candidates.firsts == candidates.lasts]]] = 1
-        for groups, edges, kept in [
-            (candidates.groups, candidates.edges(), candidates.groups.counts > 0),
-            (words.groups, (~words.joins, ~after(words.joins)), ~proposed),
-        ]:
-            own = [groups.counts > 0, groups.counts > 1, groups.counts, *map(groups.count, edges)]
-            keys.append(groups.keys[kept])
-            tallies.append(np.array(own, np.int32)[:, kept])
-            waiting += len(keys[-1])
-        if waiting > max(_MERGE_ROWS, len(keys[0])):  # so memory follows the distinct keys
-            keys, tallies = ([own] for own in _merged(keys, tallies))
-            waiting = 0
-    return *_merged(keys, tallies), n_texts
+        proposed = words.groups.of_item[firsts[firsts == candidates.lasts]]
+        waiting += [candidates.groups.keys, np.delete(words.groups.keys, proposed)]
+        if sum(map(len, waiting)) > max(_MERGE_ROWS, len(keys)):
+            (keys, counts), waiting = _merged(keys, counts, waiting), []
+    return *_merged(keys, counts, waiting), n_texts
 
 
-def _merged(keys: list[np.ndarray], tallies: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
-    sums = [np.bincount(places, row, len(distinct)) for row in np.hstack(tallies)]
-    return distinct, np.array(sums, np.int32)
+def _merged(
+    keys: np.ndarray, counts: np.ndarray, more: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    distinct, sums = np.unique(np.concatenate([keys, *more]), return_counts=True)
+    sums[distinct.searchsorted(keys)] += counts - 1
+    return distinct, sums

@@ -1,5 +1,6 @@
 """Give each word of a batch a key, and the role that it may play in a keyword."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,7 +11,7 @@ from jiexi.document.columns import Columns
 from jiexi.document.tagsets import upos_of
 from jiexi.search.keywords.keys import Groups, Keys, SpanKeys, find
 from jiexi.text import shapes
-from jiexi.text.batch import Batch, code_points
+from jiexi.text.batch import Batch, code_points, ranges
 from jiexi.text.dictionary import Dictionary
 
 # A ranker's weights depend on this order. The roles up to IDIOM are kinds of noun, those up to
@@ -72,7 +73,9 @@ _CHARACTERS = {
 _BITS_OF_SHAPE = np.zeros(256, np.uint8)
 _BITS_OF_SHAPE[shapes.HAN] = _HAN
 _BITS_OF_SHAPE[[*shapes.LETTERS, shapes.HANGUL, shapes.KANA]] = _LETTER
+_IN_FORMULA = np.isin(np.arange(256), list(b"$\\^{}"))  # by shape; what touches these is no word
 _LONGEST_NUMBER = 4  # in digits
+_WORK = re.compile(r"《((?:[^\s《》]| ){1,20})》")
 
 
 @dataclass(slots=True)
@@ -126,14 +129,23 @@ class WordReader:
         texts: Sequence[str],
         columns: Columns,
         dictionary: Dictionary,
-        allowed_tags: Collection[str] | None = None,
+        allowed_tags: Collection[str] | None,
+        join_works: bool,
     ) -> Words:
-        """`columns` has the texts' words and tags. A tag that is not allowed makes a stop word."""
+        """`columns` has the texts' words and tags. A tag that is not allowed makes a stop word.
+
+        With `join_works`, the title of a work between 《 and 》 is read as one name.
+        """
         tags, tag_names = np.asarray(columns.tags), tuple(columns.tag_names)
-        batch, offsets = Batch(texts, 1), columns.offsets
-        owners = np.arange(len(texts)).repeat(offsets[1:] - offsets[:-1])
-        origins = batch.offsets.take(owners)
+        batch = Batch(texts, 1)
+        origins = batch.origins(columns.offsets)
         starts, ends = columns.starts + origins, columns.ends + origins
+        works = np.zeros(len(starts), bool)
+        if join_works:
+            kept, ends, works = _joined_works(batch, starts, ends)
+            starts, ends, tags, works = (own.compress(kept) for own in (starts, ends, tags, works))
+        offsets = starts.searchsorted(batch.offsets)
+        owners = np.arange(len(texts), dtype=np.int64).repeat(offsets[1:] - offsets[:-1])
         folded = self.keys.fold(batch.codes)
         span_keys = SpanKeys(folded, batch.shapes)
         groups = Groups(span_keys(starts, ends), owners)
@@ -144,7 +156,7 @@ class WordReader:
         words = Words(
             *(batch, folded, span_keys, offsets, owners, starts, ends, groups),
             *(tags, tag_names, self.stop_keys),
-            roles=_tag_roles(tag_names).take(tags),
+            roles=np.where(works, np.uint8(NAME), _tag_roles(tag_names).take(tags)),
             entries=entries,
             joins=starts == before(ends),
         )
@@ -175,6 +187,8 @@ class WordReader:
         give(NAME, (roles == QUANTITY) & (bits.take(words.ends - 1) & _ERA > 0))
         give(NOUN, (roles == MARK) & han)
         give(LATIN, letters & ~han)
+        beside = _IN_FORMULA.take(words.batch.shapes)
+        give(MARK, ~han & (beside.take(words.starts - 1) | beside.take(words.ends)))
         give(MARK, ~(han | letters | digit_first))
         capital = (lengths == 2) & (last >= ord("A")) & (last <= ord("Z"))  # a name, as 5G is
         give(QUANTITY, digit_first & ~capital & (~han | (roles == NUMBER)))
@@ -197,6 +211,20 @@ class WordReader:
         unit = before(bare) & follows & ~entries & (bits.take(words.starts) & _GRADE == 0)
         unit &= calendar | (before(counts) & han & ((lengths == 1) | stop))
         give(QUANTITY, unit | after(unit))
+
+
+def _joined_works(
+    batch: Batch, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which words remain when each title's first word takes in the rest, their ends, and titles."""
+    kept, works, ends = np.ones(len(starts), bool), np.zeros(len(starts), bool), ends.copy()
+    found = _WORK.finditer("\n".join(["", *batch.texts]))
+    if spans := [match.span(1) for match in found]:
+        firsts, stops = starts.searchsorted(spans).T
+        firsts, stops = firsts[firsts < stops], stops[firsts < stops]  # an entry may hold the marks
+        kept[ranges(firsts + 1, stops - firsts - 1)[0]] = False
+        works[firsts], ends[firsts] = True, ends[stops - 1]
+    return kept, ends, works
 
 
 @lru_cache(maxsize=8)

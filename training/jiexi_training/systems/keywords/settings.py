@@ -18,16 +18,16 @@ from jiexi_training.systems.settings import (
 class KeywordNetworkSettings(NetworkSettings):
     width: Size = 48
     """The width of the hidden layer."""
-    dropout: Dropout = 0.03
+    dropout: Dropout = 0.05
     """The dropout on the features."""
 
 
 class KeywordSettings(StageSettings):
     documents: tuple[str, ...] = ()
     """The unlabelled corpora in which words and phrases are counted, unless `init` has counts."""
-    max_counted: Count = 65_000
-    """How many of the commonest words and phrases keep their counts, at eight bytes each."""
-    bias_penalty: Amount = 9.0
+    max_counted: Count = 100_000
+    """How many of the commonest words and phrases keep their counts, at five bytes each."""
+    bias_penalty: Amount = 6.0
     """The L2 penalty on the biases that single words and phrases learn."""
     network: KeywordNetworkSettings = Field(default_factory=KeywordNetworkSettings)
     """The shape of the ranker, where a key that is left out comes from `init`."""

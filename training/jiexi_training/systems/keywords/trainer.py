@@ -12,8 +12,8 @@ from jiexi.bundle.stages import FIRST_ROW, KeywordStage
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.pipeline.keywords import KeywordFinder
 from jiexi.pipeline.pipeline import Pipeline
-from jiexi.search.keywords.features import Features, Usage
-from jiexi.search.keywords.frequencies import IDF_STEP, count_documents
+from jiexi.search.keywords.features import Features
+from jiexi.search.keywords.frequencies import IDF_STEP, Frequencies, count_documents
 from jiexi.search.keywords.keys import shortened
 from jiexi_training.corpora.keywords import KeywordExample
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
@@ -52,9 +52,9 @@ class KeywordTrainer(Trainer):
             arrays = dict(job.init.arrays)
         else:
             raise job.fail("it needs documents, which are unlabelled corpora to count words in")
-        usage = Usage(arrays)
+        frequencies = Frequencies.saved_in(arrays)
         self.sources = [
-            list(_describe(finder, usage, job.data.keywords(source.corpus)))
+            list(_describe(finder, frequencies, job.data.keywords(source.corpus)))
             for source in recipe.train
         ]
         texts = [text for source in self.sources for text in source]
@@ -100,19 +100,13 @@ def _documents(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _count(finder: KeywordFinder, documents: Iterable[str], most: int) -> dict[str, np.ndarray]:
-    """The arrays that `Usage` reads."""
-    keys, tallies, n_documents = count_documents(finder.candidates(documents))
-    commonest = np.argsort(-tallies[0], kind="stable")[:most]
+    """A stage's arrays of document frequencies."""
+    keys, counts, n_documents = count_documents(finder.candidates(documents))
+    commonest = np.argsort(-counts, kind="stable")[:most]
     counted, firsts = np.unique(shortened(keys[commonest]), return_index=True)
-    # The last column, of zeros, is for any other key.
-    holders, repeaters, uses, starts, ends = np.pad(tallies[:, commonest[firsts]], [(0, 0), (0, 1)])
+    holders = np.append(counts[commonest[firsts]], 0)  # the last is for any other key
     idfs = np.log((n_documents + 2) / (holders + 1)) / IDF_STEP
-    habits = [(repeaters + 1) / (holders + 4), (starts + 1) / (uses + 2), (ends + 1) / (uses + 2)]
-    return {
-        "counted": counted,
-        "idfs": idfs.round().clip(1, 255).astype(np.uint8),
-        "habits": (np.array(habits) * 255).round().astype(np.uint8),
-    }
+    return {"counted": counted, "idfs": idfs.round().clip(1, 255).astype(np.uint8)}
 
 
 def _layouts(text: str) -> list[str]:
@@ -124,14 +118,14 @@ def _layouts(text: str) -> list[str]:
 
 
 def _describe(
-    finder: KeywordFinder, usage: Usage, examples: list[KeywordExample]
+    finder: KeywordFinder, frequencies: Frequencies, examples: list[KeywordExample]
 ) -> Iterator[_Text]:
     for example in examples:
         wanted = finder.keys.of_strings(example.keywords)
         for index, text in enumerate(_layouts(example.text)):
             (candidates,) = finder.candidates([text])
             if n_candidates := len(candidates.groups.keys):
-                features = Features(candidates, usage, usage.frequencies)
+                features = Features(candidates, frequencies)
                 yield _Text(
                     features.numbers(slice(None), n_candidates),
                     features.template_keys(slice(None)),
