@@ -20,7 +20,7 @@ LAYERS = {
         ["commands"],
         [""],
         ["bundle"],
-        ["source", "stages", "card", "edge"],
+        ["source", "stages", "card", "edge", "portable"],
         ["scoring", "kinds"],
         ["graphs"],
     ],

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,14 +11,17 @@ from typing import Literal
 
 import jiexi
 from jiexi.bundle.holding import hold
+from jiexi.bundle.loading import Bundle
 from jiexi.bundle.manifest import CARD, MANIFEST, Manifest
 from jiexi.errors import InputError
 from jiexi.text.atomic import atomic_folder
 from jiexi.text.files import StrPath
 from jiexi_export import edge, stages
 from jiexi_export.card import model_card
+from jiexi_export.portable import file as portable
 from jiexi_export.scoring import scored
 from jiexi_export.source import Source, read_source
+from jiexi_training.fitting.checkpoint import INDEX
 from jiexi_training.systems.model import Model
 
 
@@ -26,7 +30,8 @@ def export(
     output: StrPath,
     *,
     quantized: bool = True,
-    target: Literal["default", "edge"] = "default",
+    target: Literal["default", "edge", "portable"] = "default",
+    grain: Literal["coarse", "fine"] | None = None,
     rows: int | None = None,
     tasks: Collection[str] | None = None,
     encoder: StrPath | None = None,
@@ -38,17 +43,30 @@ def export(
 
         jiexi_export.export("run", "my-model")
         jiexi_export.export("zh", "zh-edge", target="edge", tasks=["cut"])
+        jiexi_export.export("zh", "zh.onnx", target="portable", tasks=["cut", "tag"])
 
     The target "edge" prunes tables to `rows` rows and writes graphs in ORT format. `tasks` keeps
     only those stages and what they need. `encoder` is a folder to take the pretrained encoder
     from, and `with_encoder=False` leaves it out. `data` names the folders of the corpora to score
     on. Raises ExportError, leaving `output` as it was, if a graph disagrees with PyTorch or if
     quantization costs more than `max_drop` points (by default 1, and more on a small corpus).
+
+    The target "portable" writes one ONNX file that finds words at one `grain`, with tags if `tasks`
+    has "tag", and its test vectors. It returns the manifest of the model that the file was made
+    from, and raises ModelError, with the reason, for a model that cannot be made portable.
     """
-    _check_options(quantized, target, rows, max_drop)
+    _check_options(quantized, target, grain, rows, max_drop)
+    tasks = tasks.split(",") if isinstance(tasks, str) else tasks
+    if target == "portable":
+        tasks = portable.checked_tasks(tasks, Path(output))
+        with tempfile.TemporaryDirectory() as scratch:
+            bundle = source
+            if (Path(source) / INDEX).is_file():
+                export(source, bundle := Path(scratch), tasks=tasks, data=data, max_drop=max_drop)
+            return portable.write(Bundle(bundle), Path(output), grain, tagged="tag" in tasks)
     _check_output(Path(output))
     folders = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
-    origin = read_source(source, tasks.split(",") if isinstance(tasks, str) else tasks, folders)
+    origin = read_source(source, tasks, folders)
     for_edge = target == "edge"
     # A relation model keeps the very words that it was trained with.
     pruned = for_edge and "relate" not in origin.models
@@ -74,9 +92,15 @@ def export(
         return _seal(draft, replace(manifest, files=_checksums(draft)))
 
 
-def _check_options(quantized: bool, target: str, rows: int | None, max_drop: float | None) -> None:
-    if target not in ("default", "edge"):
-        raise InputError(f"the target must be 'default' or 'edge', not {target!r}")
+def _check_options(
+    quantized: bool, target: str, grain: str | None, rows: int | None, max_drop: float | None
+) -> None:
+    if target not in ("default", "edge", "portable"):
+        raise InputError(f"the target must be 'default', 'edge' or 'portable', not {target!r}")
+    if grain is not None and target != "portable":
+        raise InputError("--grain is for --target portable: a bundle keeps every grain")
+    if not quantized and target == "portable":
+        raise InputError("--target portable computes in integers, so it cannot be a --float one")
     if rows is not None and target != "edge":
         raise InputError("--rows is for --target edge")
     if rows is not None and rows < 1:

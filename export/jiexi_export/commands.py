@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 import jiexi_export
+from jiexi_export.portable.file import vectors_path
 
 
 def export(args: Namespace) -> None:
@@ -11,6 +12,7 @@ def export(args: Namespace) -> None:
         args.output,
         quantized=not args.float,
         target=args.target,
+        grain=args.grain,
         rows=args.rows,
         tasks=args.tasks,
         encoder=args.encoder,
@@ -18,6 +20,10 @@ def export(args: Namespace) -> None:
         data=args.data,
         max_drop=args.max_drop,
     )
+    if args.target == "portable":
+        size = args.output.stat().st_size
+        print(f"Wrote {args.output} ({size / 1e6:.1f} MB) and {vectors_path(args.output)}")
+        return
     for name, scores in manifest.scores.items():
         print(name, *(f"{key} {value}" for key, value in scores.items()), sep="  ")
     if not manifest.scores and not args.data:

@@ -143,12 +143,14 @@ def _add_model_commands(commands: Any) -> None:
     add("--device", default="cpu", help="cpu, cuda or cuda:N")
     add("--threads", type=_positive, metavar="N")
 
-    parser = _command(commands, "export", "write a bundle")
+    parser = _command(commands, "export", "write a bundle, or one portable file")
     add = parser.add_argument
     add("source", metavar="CHECKPOINT|NAME")
-    add("-o", "--output", required=True, type=Path, metavar="BUNDLE")
+    add("-o", "--output", required=True, type=Path, metavar="BUNDLE|FILE")
     add("--float", action="store_true", help="keep float32 weights")
-    add("--target", choices=["default", "edge"], default="default", help="edge: the smallest")
+    summary = "edge: the smallest bundle; portable: one ONNX file for any language"
+    add("--target", choices=["default", "edge", "portable"], default="default", help=summary)
+    _add_grain(parser, "the model's own; only for portable")
     add("--rows", type=_positive, metavar="N", help="for edge: the table rows to keep")
     add("--tasks", type=lambda text: text.split(","), metavar="cut,tag", help="keep only these")
     add("--encoder", metavar="DIR", help="take the pretrained encoder from this folder")

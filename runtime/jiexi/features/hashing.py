@@ -26,14 +26,16 @@ _PARTS = {
 }
 
 _USUAL_BITS = 16  # of a batch's length
-_N_CODES = 0x20000  # later code points share the last one's hash
+N_CODES = 0x20000  # later code points share the last one's hash
+LONGEST_SHAPE = 5  # longer words have the shape of one this long
 _KEY = np.dtype(np.uint32)
-_BASE = np.array(0x9E3779B1, np.uint32)
-_INVERSE_BASE = np.uint32(pow(int(_BASE), -1, 1 << 32))
+BASE = np.array(0x9E3779B1, np.uint32)
+INVERSE_BASE = np.uint32(pow(int(BASE), -1, 1 << 32))
 
 
-def _mix(values: np.ndarray) -> np.ndarray:
-    mixed = (values.astype(np.uint32) + np.uint32(1)) * _BASE
+def mix(values: np.ndarray) -> np.ndarray:
+    """A portable export runs this on a graph's values, so it uses only operators."""
+    mixed = (values.astype(np.uint32) + np.uint32(1)) * BASE
     mixed = (mixed ^ mixed >> np.uint32(15)) * np.uint32(0x85EBCA6B)
     return mixed ^ mixed >> np.uint32(13)
 
@@ -43,23 +45,28 @@ def _kind_hashes() -> np.ndarray:
     kinds = np.zeros(256, np.uint32)
     kinds[shapes.SPACE], kinds[shapes.HAN], kinds[list(shapes.DIGITS)] = 1, 2, 3
     kinds[[*shapes.LETTERS, shapes.HANGUL, shapes.KANA]] = 4
-    return _mix(kinds + np.uint32(_N_CODES))
+    return mix(kinds + np.uint32(N_CODES))
 
 
-_KINDS = _kind_hashes()
-_CASES = np.zeros(256, np.uint32)  # by shape: 1 for A to Z, 2 for any other letter, 3 for a digit
-_CASES[list(shapes.LETTERS)], _CASES[ord("A") : ord("Z") + 1] = 2, 1
-_CASES[list(shapes.DIGITS)] = 3
+KINDS = _kind_hashes()
+CASES = np.zeros(256, np.uint32)  # by shape: 1 for A to Z, 2 for any other letter, 3 for a digit
+CASES[list(shapes.LETTERS)], CASES[ord("A") : ord("Z") + 1] = 2, 1
+CASES[list(shapes.DIGITS)] = 3
+
+
+def folded_codes(folds: np.ndarray) -> np.ndarray:
+    """[N_CODES]: the code point that each one is hashed as."""
+    codes = np.arange(N_CODES, dtype=np.uint32)
+    codes[folds[:, 0]] = folds[:, 1]
+    codes[(codes >= ord("0")) & (codes <= ord("9"))] = ord("0")
+    return codes
 
 
 class Hasher:
     """Makes keys that are equal for texts that differ only in script, width, case or digits."""
 
     def __init__(self, folds: np.ndarray) -> None:
-        codes = np.arange(_N_CODES, dtype=np.uint32)
-        codes[folds[:, 0]] = folds[:, 1]
-        codes[(codes >= ord("0")) & (codes <= ord("9"))] = ord("0")
-        self._hashes = _mix(codes)
+        self._hashes = mix(folded_codes(folds))
 
     def ngram_keys(
         self, codes: np.ndarray, orders: Sequence[int], left: int = 0, right: int = 0
@@ -73,10 +80,10 @@ class Hasher:
         order = 1
         for column, wanted in enumerate(orders):
             if wanted < 2:
-                own = hashes if wanted else _KINDS.take(shapes.TABLE.take(codes))
+                own = hashes if wanted else KINDS.take(shapes.TABLE.take(codes))
                 keys[left : left + len(codes), column] = own
             while order < wanted:
-                first, grams = left + order // 2, grams[:-1] * _BASE
+                first, grams = left + order // 2, grams[:-1] * BASE
                 own = keys[first : first + len(grams), column] if order + 1 == wanted else grams
                 grams = np.add(grams, hashes[order:], own)
                 order += 1
@@ -92,27 +99,27 @@ class Hasher:
         sums = np.zeros(len(codes) + 1, np.uint32)
         weighted = self._hashes.take(codes, mode="clip") * powers[: len(codes)]
         weighted.cumsum(dtype=np.uint32, out=sums[1:])
-        from_start, from_end, salts = _template_arrays(tuple(templates))  # [n_templates, 1]
+        from_start, from_end, salts = template_arrays(tuple(templates))  # [n_templates, 1]
         firsts, lasts = np.maximum(starts, ends - from_end), np.minimum(ends, starts + from_start)
         keys = (sums.take(lasts) - sums.take(firsts)) * inverses.take(firsts)
         if "shape" in templates:
-            kinds = _KINDS.take(shapes.TABLE.take(codes.take(starts)))
-            keys[templates.index("shape")] = kinds * np.minimum(ends - starts, 5)
+            kinds = KINDS.take(shapes.TABLE.take(codes.take(starts)))
+            keys[templates.index("shape")] = kinds * np.minimum(ends - starts, LONGEST_SHAPE)
         if "case" in templates:
             places = [starts, np.minimum(starts + 1, ends - 1), ends - 1]
-            first, second, last = _CASES.take(shapes.TABLE.take(codes.take(places)))
-            keys[templates.index("case")] = _mix(first << 4 | second << 2 | last)
+            first, second, last = CASES.take(shapes.TABLE.take(codes.take(places)))
+            keys[templates.index("case")] = mix(first << 4 | second << 2 | last)
         keys += salts
         return keys.T
 
 
 @lru_cache(maxsize=1)
 def _powers(bits: int) -> list[np.ndarray]:
-    return [np.full(1 << bits, base).cumprod(dtype=np.uint32) for base in (_BASE, _INVERSE_BASE)]
+    return [np.full(1 << bits, base).cumprod(dtype=np.uint32) for base in (BASE, INVERSE_BASE)]
 
 
 @cache
-def _template_arrays(templates: tuple[str, ...]) -> list[np.ndarray]:
+def template_arrays(templates: tuple[str, ...]) -> list[np.ndarray]:
     from_start, from_end = np.array([_PARTS[template] for template in templates]).T
-    salts = _mix(np.array(list(map(WORD_TEMPLATES.index, templates))) + 2 * _N_CODES)
+    salts = mix(np.array(list(map(WORD_TEMPLATES.index, templates))) + 2 * N_CODES)
     return [column[:, None] for column in (from_start, from_end, salts)]

@@ -87,6 +87,9 @@ _ZERO_DIGITS = bytes.maketrans(s.DIGITS, b"0" * 10)
 _LONGEST_MAILBOX = 64
 _ALNUM = s.LETTERS + s.DIGITS + bytes([s.EXTENDER])
 _ALNUM_RUN = re.compile(rb"[%(alnum)s]*" % _SHAPES)
+# What a portable export hands to runtime/web/src/patterns.ts, which applies it as this file does.
+PATTERNS = {"links": _LINKS, "nameEnd": _NAME_END, "mailboxReversed": _MAILBOX_REVERSED}
+PATTERN_FACTS = {"marks": _MARKS, "alnum": _ALNUM, "longestMailbox": _LONGEST_MAILBOX}
 
 
 @cache
