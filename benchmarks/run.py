@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 # These take the folder of corpora.
-SECTIONS = ["tagging", "parsing", "eager", "scale", "retrieval", "keywords"]
+SECTIONS = ["tagging", "parsing", "eager", "scale", "retrieval", "keywords", "portable"]
 # These run the tasks in cells/, or whole processes, on the corpora's texts or on the user's.
 ON_ANY_TEXT = ["headlines", "machine", "grid", "growth"]
 SHORT = ["headlines", "machine", "growth"]

@@ -1,0 +1,3 @@
+/** What `#onnxruntime` is in Node. */
+
+export { InferenceSession, Tensor } from "onnxruntime-web";
