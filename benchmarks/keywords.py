@@ -14,9 +14,10 @@ from measure import fastest, table
 def run(data: Path) -> None:
     gold = Data(catalogue(), [data]).keywords("csl-keywords-test")
     texts = [example.text for example in gold]
-    zh = jiexi.load("zh", threads=1)
+    zh, zh_open = (jiexi.load(name, threads=1) for name in ("zh", "zh-open"))
     calls = {
         "`zh`": lambda: zh.keywords_batch(texts, top=TOP),
+        "`zh-open`": lambda: zh_open.keywords_batch(texts, top=TOP),
         "`zh`, one text at a time": lambda: [zh.keywords(text, top=TOP) for text in texts],
         "jieba `extract_tags`": lambda: [jieba.analyse.extract_tags(t, TOP, True) for t in texts],
     }

@@ -57,7 +57,7 @@ GOLD = [KeywordExample(text, keywords.split()) for keywords, text in TEXTS.items
 FLOOR = 60
 
 
-@pytest.mark.parametrize("model", ["zh"])
+@pytest.mark.parametrize("model", ["zh", "zh-open"])
 def test_the_ranker_finds_most_keywords_and_a_damaged_one_does_not(model):
     stages = Bundle(model).stages(Hardware(threads=1))
     assert score_keywords(jiexi.Pipeline(model, stages), GOLD)["keyword_f1"] >= FLOOR
@@ -70,7 +70,7 @@ def test_the_ranker_finds_most_keywords_and_a_damaged_one_does_not(model):
     assert score_keywords(jiexi.Pipeline(model, stages), GOLD)["keyword_f1"] < FLOOR
 
 
-@pytest.mark.parametrize("model", ["zh"])
+@pytest.mark.parametrize("model", ["zh", "zh-open"])
 def test_the_stage_is_small_and_knows_what_is_common(model):
     bundle = Bundle(model)
     assert sum(path.stat().st_size for path in bundle.folder.glob("keywords.*")) < 600_000

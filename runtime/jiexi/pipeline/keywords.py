@@ -32,7 +32,8 @@ class KeywordFinder:
 
     def __init__(self, stages: Mapping[str, Stage], analyser: Analyser, grain: str) -> None:
         self._stages = stages
-        self._lender = "zh"
+        # The lender is the open model, unless only `zh` knows these tags.
+        self._lender = "zh" if "n" in analyser.model_tags else "zh-open"
         if not analyser.model_tags:
             lent = {**stages, "tag": _shipped_stage(self._lender, "tag")}
             analyser = Analyser(lent, analyser.dictionary, grain)
