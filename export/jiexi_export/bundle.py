@@ -39,21 +39,40 @@ def export(
     data: StrPath | Sequence[StrPath] = (),
     max_drop: float | None = None,
 ) -> Manifest:
-    """Export a checkpoint, a bundle or a shipped model, and return the new manifest.
+    """Write a model that `jiexi.load` can run without PyTorch, as `jiexi export` does.
 
-        jiexi_export.export("run", "my-model")
-        jiexi_export.export("zh", "zh-edge", target="edge", tasks=["cut"])
-        jiexi_export.export("zh", "zh.onnx", target="portable", tasks=["cut", "tag"])
+    >>> import jiexi, jiexi_export
+    >>> jiexi_export.export("zh-tiny", "tiny-edge", target="edge").precision
+    'int8'
+    >>> jiexi.load("tiny-edge").cut("他喜欢音乐")
+    ['他', '喜欢', '音乐']
 
-    The target "edge" prunes tables to `rows` rows and writes graphs in ORT format. `tasks` keeps
-    only those stages and what they need. `encoder` is a folder to take the pretrained encoder
-    from, and `with_encoder=False` leaves it out. `data` names the folders of the corpora to score
-    on. Raises ExportError, leaving `output` as it was, if a graph disagrees with PyTorch or if
-    quantization costs more than `max_drop` points (by default 1, and more on a small corpus).
+    Args:
+        source: A checkpoint's folder, what `jiexi_training.train` returned, a bundle's folder or
+            a shipped model's name.
+        output: The new bundle's folder, which may hold an old bundle but nothing else. For the
+            target "portable" it is a file.
+        quantized: Round the weights to 8-bit integers. With False they stay float32.
+        target: "edge" prunes the tables and writes the graphs in ORT format, ONNX Runtime's own.
+            "portable" writes one ONNX file that any language can run, and its test vectors.
+        grain: For "portable", the one grain that the file has. By default it is the model's.
+        rows: For "edge", how many rows a table keeps.
+        tasks: Keep only these stages, and those that they need. A portable file has tags only if
+            this includes "tag".
+        encoder: A folder to take the pretrained encoder from.
+        with_encoder: With False a frozen encoder is left out, for `jiexi fetch` to add.
+        data: The folder, or the folders, of the corpora to score the result on.
+        max_drop: How many points quantization may cost. By default 1, and more on a small corpus.
 
-    The target "portable" writes one ONNX file that finds words at one `grain`, with tags if `tasks`
-    has "tag", and its test vectors. It returns the manifest of the model that the file was made
-    from, and raises ModelError, with the reason, for a model that cannot be made portable.
+    Returns:
+        The new bundle's manifest, which has its `scores`. For "portable", it is the manifest of
+        the model that the file was made from.
+
+    Raises:
+        ExportError: A graph disagrees with PyTorch, or quantization costs too much. `output` is
+            then left as it was.
+        InputError: The options do not go together, or `output` holds something else.
+        ModelError: The source cannot be read, or cannot be made portable.
     """
     _check_options(quantized, target, grain, rows, max_drop)
     tasks = tasks.split(",") if isinstance(tasks, str) else tasks

@@ -1,4 +1,4 @@
-"""Chinese word segmentation, POS tagging and dependency parsing."""
+"""Split Chinese text into words, and find its tags, keywords, names, trees and relations."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -52,16 +52,34 @@ def load(
     device: str = "cpu",
     providers: Sequence[Provider] | None = None,
 ) -> Pipeline:
-    """Load a shipped model by name, or a bundle from its folder.
+    """Load a model that finds words, tags, names or trees. Do it once, and keep the result.
 
-    `grain` is "coarse", which keeps names and compounds whole, or "fine", which follows the
-    model's annotation standard. The default is coarse if the model has it.
+    >>> import jiexi
+    >>> nlp = jiexi.load("zh", user_dict=["青禾面馆 nt"])
+    >>> nlp.cut("我们去青禾面馆吃饭")
+    ['我们', '去', '青禾面馆', '吃饭']
 
-    `user_dict` is a path or an iterable of lines. Its entries win unless they cut through a word
-    that the model is sure of. With `force_dict` they always win.
+    Args:
+        model: The name of a shipped model, which `jiexi info` lists, or a bundle's folder. A name
+            wins over a folder of that name, so write "./zh" for the folder.
+        grain: "coarse" keeps names and compounds whole, and "fine" follows the model's annotation
+            standard. The default is coarse if the model has it.
+        user_dict: Your own words, as a path or an iterable of `word [frequency] [tag]` lines. An
+            entry wins unless it cuts through a word that the model is sure of.
+        force_dict: Let the entries win even then.
+        threads: How many threads a network may use. By default, as many as the process has cores.
+        device: "cpu", "gpu" (any GPU, with the `gpu` extra) or "cuda".
+        providers: ONNX Runtime's execution providers, in place of `device`.
 
-    `device` is "cpu", "gpu" (any GPU, with the `gpu` extra) or "cuda". `providers` names ONNX
-    Runtime's providers instead. One that cannot be used raises ModelError here.
+    Returns:
+        A Pipeline with a dictionary of its own.
+
+    Raises:
+        ModelError: The model is unknown or damaged, is a relation model, lacks the grain, or needs
+            `jiexi fetch` first; or the device cannot be used.
+        InputError: A line of the dictionary is malformed.
+        OSError: The dictionary's file cannot be opened.
+        ValueError: `grain`, `threads` or `device` has no such value.
     """
     stages = Bundle(model).stages(Hardware.choose(threads, device, providers))
     if "relate" in stages:
@@ -79,7 +97,27 @@ def load_relations(
     device: str = "cpu",
     providers: Sequence[Provider] | None = None,
 ) -> RelationClassifier:
-    """Load a shipped relation model by name, or a bundle from its folder."""
+    """Load a model that finds the relations between the things that a text mentions.
+
+    >>> import jiexi
+    >>> rel = jiexi.load_relations("en-relations")
+    >>> rel.classify("The fire was caused by a heater.", head=(4, 8), tail=(25, 31)).label
+    'Cause-Effect(e2,e1)'
+
+    Args:
+        model: The name of a shipped relation model, or a bundle's folder.
+        threads: How many threads a network may use. By default, as many as the process has cores.
+        device: "cpu", "gpu" (any GPU, with the `gpu` extra) or "cuda".
+        providers: ONNX Runtime's execution providers, in place of `device`.
+
+    Returns:
+        A RelationClassifier, whose `extract` takes plain text.
+
+    Raises:
+        ModelError: The model is unknown, damaged or no relation model, or the device cannot be
+            used.
+        ValueError: `threads` or `device` has no such value.
+    """
     bundle, hardware = Bundle(model), Hardware.choose(threads, device, providers)
     if "relate" not in bundle.manifest.stages:
         raise ModelError(f"{model} gives no relations; use en-relations or zh-relations")
@@ -90,24 +128,52 @@ _default = cache(load)
 
 
 def cut(text: str) -> list[str]:
-    """The words of a text, by the `zh` model."""
+    """Split a text into words with the `zh` model, which the first call loads.
+
+    Whitespace separates words and is not returned. Raises TypeError if `text` is not a str.
+    For many texts, a dictionary or another model, use `jiexi.load`.
+
+    >>> import jiexi
+    >>> jiexi.cut("我们今天去图书馆。")
+    ['我们', '今天', '去', '图书馆', '。']
+    """
     return _default("zh").cut(text)
 
 
 def tag(text: str) -> list[tuple[str, str]]:
-    """The words of a text with their People's Daily tags, by the `zh` model."""
+    """Split a text into (word, part of speech) pairs with the `zh` model.
+
+    The tags are those of the People's Daily corpus, such as "n" for a noun, "v" for a verb and "r"
+    for a pronoun. Raises TypeError if `text` is not a str.
+
+    >>> import jiexi
+    >>> jiexi.tag("他喜欢音乐")
+    [('他', 'r'), ('喜欢', 'v'), ('音乐', 'n')]
+    """
     return _default("zh").tag(text)
 
 
 def keywords(text: str, *, top: int = 10) -> list[tuple[str, float]]:
-    """Up to `top` phrases that say what a text is about, each with its score, by the `zh` model.
+    """Find up to `top` phrases that say what a text is about, with the `zh` model.
 
-    >>> keywords("我们用卷积神经网络来做这件事。", top=1)[0][0]
+    Returns (phrase, score) pairs, best first, with scores from 0 to 1. Raises TypeError if `text`
+    is not a str, and ValueError if `top` is negative.
+
+    >>> import jiexi
+    >>> jiexi.keywords("我们用卷积神经网络来做这件事。", top=1)[0][0]
     '卷积神经网络'
     """
     return _default("zh").keywords(text, top=top)
 
 
 def parse(text: str) -> Doc:
-    """The words, Universal tags and dependency trees of a text, by the `zh-ud` model."""
+    """Find which word of each sentence depends on which, with the `zh-ud` model.
+
+    Returns a Doc whose tokens have Universal tags, heads and relations. Its words can differ from
+    those of `cut`, which follows another standard. Raises TypeError if `text` is not a str.
+
+    >>> import jiexi
+    >>> [(token.text, token.head, token.deprel) for token in jiexi.parse("他喜欢音乐")]
+    [('他', Token('喜欢'), 'nsubj'), ('喜欢', None, 'root'), ('音乐', Token('喜欢'), 'obj')]
+    """
     return _default("zh-ud")(text)

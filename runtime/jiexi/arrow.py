@@ -19,9 +19,27 @@ _ROWS = 10_000
 
 
 def tokens(nlp: Pipeline, texts: Any, *, tasks: Collection[str] | None = None) -> pa.ChunkedArray:
-    """A list of structs for each string of an Array or ChunkedArray. Nulls stay null.
+    """Analyse a column of strings, and return a column that has a list of tokens for each.
 
-    The fields are `text`, `start` and `end`; `pos` with tags; `head` and `deprel` with trees.
+    >>> import jiexi.arrow
+    >>> import pyarrow as pa
+    >>> jiexi.arrow.tokens(jiexi.load("zh"), pa.array(["音乐", None])).to_pylist()
+    [[{'text': '音乐', 'start': 0, 'end': 2, 'pos': 'n'}], None]
+
+    Args:
+        nlp: A pipeline from `jiexi.load`.
+        texts: An Arrow Array or ChunkedArray of strings. Nulls stay null.
+        tasks: Any of "cut", "tag" and "parse". By default, all of them that the model has.
+
+    Returns:
+        Lists of structs with `text`, `start` and `end`. Tagging adds `pos`. Parsing adds `deprel`
+        and `head`, the head's number in its sentence, counted from 1, with 0 at the root.
+
+    Raises:
+        TypeError: `texts` is not an Arrow array of strings.
+        InputError: A string is not valid UTF-8.
+        ModelError: The model lacks one of the tasks.
+        ValueError: A task is unknown, or is "entities".
     """
     if not isinstance(texts, pa.Array | pa.ChunkedArray):
         raise TypeError(f"expected an Arrow array of strings, not {type(texts).__name__}")

@@ -4,11 +4,24 @@ from collections.abc import Sequence
 
 
 class JiexiError(Exception):
-    """The base of jiexi's own errors. The command line prints these without a traceback."""
+    """The base of jiexi's own errors. The command line prints these without a traceback.
+
+    It is raised itself when a feature needs an extra that is not installed.
+
+    >>> import jiexi
+    >>> issubclass(jiexi.ModelError, jiexi.JiexiError)
+    True
+    """
 
 
 class InputError(JiexiError, ValueError):
-    """A text file, dictionary, corpus or recipe is malformed."""
+    """A text file, dictionary, corpus or recipe is malformed. The message says where.
+
+    >>> import jiexi
+    >>> jiexi.load(user_dict=["云计算", "大模型,5,n"])  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    jiexi.errors.InputError: user dictionary, line 2: '大模型,5,n' has its fields separated by ...
+    """
 
 
 class EncodingError(InputError):
@@ -26,7 +39,13 @@ class EncodingError(InputError):
 
 
 class ModelError(JiexiError, ValueError):
-    """A model is unknown, missing or damaged, or cannot do what was asked of it."""
+    """A model is unknown, missing or damaged, or cannot do what was asked of it.
+
+    >>> import jiexi
+    >>> jiexi.load("zh-tiny").tag("你好")
+    Traceback (most recent call last):
+    jiexi.errors.ModelError: the model zh-tiny gives no tags; use zh
+    """
 
 
 def missing_extra(extra: str, error: ImportError) -> JiexiError:

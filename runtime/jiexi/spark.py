@@ -33,10 +33,27 @@ def with_tokens(
     user_dict: Source | None = None,
     force_dict: bool = False,
 ) -> DataFrame:
-    """`frame` with one more column, as `jiexi.arrow.tokens` makes it.
+    """Add a column with the tokens of a string column, as `jiexi.arrow.tokens` makes them.
 
-    Workers need jiexi installed, and a `model` folder at the same path. The dictionary is read
-    here and travels with the job.
+        frame = spark.createDataFrame([("喜欢音乐",)], "body string")
+        with_tokens(frame, "body").select("tokens.text").show()
+
+    Args:
+        frame: The DataFrame. Its workers need jiexi installed.
+        column: The name of the column that holds the texts, taken as it is, dots included.
+        output: The name of the new column.
+        model: A shipped model's name, or a folder that every worker has at the same path.
+        grain, force_dict: As for `jiexi.load`.
+        tasks: Any of "cut", "tag" and "parse". By default, all of them that the model has.
+        user_dict: A path or an iterable of lines. It is read here, and travels with the job.
+
+    Returns:
+        A DataFrame with the columns of `frame`, and then the new one.
+
+    Raises:
+        ValueError: `column` does not name exactly one string column, or `output` exists already.
+        ModelError, InputError: The model, a task or the dictionary is wrong. These are raised
+            here, before any job starts.
     """
     if column not in frame.columns or not isinstance(frame.schema[column].dataType, StringType):
         raise ValueError(f"{column!r} is not a string column of the DataFrame")

@@ -31,11 +31,16 @@ def train(
 ) -> Run:
     """Train a recipe, or fine-tune a model on your own corpus, as `jiexi train` does.
 
-    What was read, and each epoch's scores, are written to standard error.
+    What was read, and each epoch's scores, are written to standard error. To use the result, pass
+    it to `jiexi_export.export`.
 
-        run = jiexi_training.train(init="zh", data="my-corpus", output="run")
-        if run.learnt:
-            jiexi_export.export(run, "my-model")
+    >>> import jiexi_training
+    >>> from pathlib import Path
+    >>> Path("my-corpus").mkdir()
+    >>> _ = Path("my-corpus/train.txt").write_text("我们 也 喜欢音乐\\n" * 50, "utf-8")
+    >>> run = jiexi_training.train(init="zh-tiny", data="my-corpus", output="run")
+    >>> run.learnt, run.stages["cut"].measure
+    (True, 'word_f1')
 
     Args:
         recipe: A built-in recipe's name, or a TOML file. Give this or `init`.
@@ -115,7 +120,11 @@ def evaluate(
 ) -> Scores:
     """Score a model on all that both it and a corpus have, as `jiexi evaluate` does.
 
-        jiexi_training.evaluate("zh", "test.txt")["word_f1"]
+    >>> import jiexi_training
+    >>> from pathlib import Path
+    >>> _ = Path("test.txt").write_text("他 喜欢 音乐\\n我们 今天 去 图书馆\\n", "utf-8")
+    >>> jiexi_training.evaluate("zh", "test.txt")["word_f1"]
+    100.0
 
     Args:
         model: A shipped model's name, or a bundle's folder.

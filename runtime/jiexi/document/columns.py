@@ -10,22 +10,40 @@ _PER_TOKEN = ("starts", "ends", "tags", "heads", "deprels", "sentence_starts", "
 
 @dataclass(slots=True)
 class Columns:
-    """Text `i` has the tokens from `offsets[i]` to `offsets[i + 1]`, as in an Arrow list array.
+    """The tokens of many texts as flat NumPy arrays. Get one from `Pipeline.columns`.
 
-    A column that was not computed is None.
+    Text `i` has the tokens from `offsets[i]` to `offsets[i + 1]`, as in an Arrow list array. The
+    other arrays have an item for each token, and one that was not computed is None. `len` gives
+    the number of texts.
+
+    >>> import jiexi
+    >>> columns = jiexi.load("zh").columns(["喜欢音乐", "好"])
+    >>> columns.offsets.tolist(), columns.starts.tolist(), columns.ends.tolist()
+    ([0, 2, 3], [0, 2, 0], [2, 4, 1])
+    >>> [columns.tag_names[tag] for tag in columns.tags]
+    ['v', 'n', 'a']
+
+    Attributes:
+        starts, ends: Where each token lies in its own text, in characters.
+        tags: Indices into `tag_names`.
+        heads: The number of each token's head in its sentence, counted from 1. The root has 0.
+        deprels: Indices into `deprel_names`, for each token's relation to its head.
+        sentence_starts: Whether each token is the first of its sentence. A parser gives these.
+        entry_tags: Indices into `entry_tag_names` for the tokens that the user's dictionary
+            tagged, and -1 for the others.
     """
 
     offsets: np.ndarray
-    starts: np.ndarray  # in characters, within the token's own text
+    starts: np.ndarray
     ends: np.ndarray
-    tags: np.ndarray | None = None  # indices into `tag_names`
-    heads: np.ndarray | None = None  # CoNLL-U numbers within the sentence: 0 is the root
-    deprels: np.ndarray | None = None  # indices into `deprel_names`
-    sentence_starts: np.ndarray | None = None  # whether each token is its sentence's first
+    tags: np.ndarray | None = None
+    heads: np.ndarray | None = None
+    deprels: np.ndarray | None = None
+    sentence_starts: np.ndarray | None = None
     tag_names: Sequence[str] = ()
     deprel_names: Sequence[str] = ()
-    entry_tags: np.ndarray | None = None  # indices into `entry_tag_names`, or -1
-    entry_tag_names: Sequence[str] = ()  # the tags of the user's dictionary
+    entry_tags: np.ndarray | None = None
+    entry_tag_names: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -37,6 +55,7 @@ class Columns:
 
     @staticmethod
     def concatenate(parts: Sequence["Columns"]) -> "Columns":
+        """The texts of all the parts, in order. The parts must have the same columns."""
         if len(parts) == 1:
             return parts[0]
         counts = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])

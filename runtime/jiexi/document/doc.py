@@ -34,7 +34,17 @@ NameFinder = Callable[[list[str], Columns], list[list[Entity]]]
 
 
 class Doc(AnalysedText):
-    """A text and what was found in it."""
+    """A text and what was found in it. Get one by calling a Pipeline, or from `jiexi.parse`.
+
+    `text` is the text as it was given. A Doc can be indexed and iterated like its list of `tokens`.
+
+    >>> import jiexi
+    >>> doc = jiexi.load("zh")("他喜欢音乐。我也喜欢。")
+    >>> doc[1], doc[1].pos, len(doc)
+    (Token('喜欢'), 'v', 8)
+    >>> doc.sentences
+    [Sentence('他喜欢音乐。'), Sentence('我也喜欢。')]
+    """
 
     _entities: list[Entity] | None = None
 
@@ -52,7 +62,10 @@ class Doc(AnalysedText):
 
     @property
     def entities(self) -> list[Entity]:
-        """The names, titles, dates and amounts in text order, found when first asked for."""
+        """The names, titles, dates and amounts in text order, found when first asked for.
+
+        Raises ModelError if the model gives no names.
+        """
         if self._entities is None:
             if self._finder is None:
                 raise ModelError("this model gives no names; use zh")
@@ -64,12 +77,26 @@ class Doc(AnalysedText):
         self._entities = found
 
     def to_conllu(self, *, id_prefix: str = "") -> str:
-        """CoNLL-U. Each `sent_id` is `id_prefix` and the sentence's number, from 1."""
+        """The Doc as CoNLL-U, the format of treebanks, with a row of ten fields for each token.
+
+        Each sentence's `sent_id` is `id_prefix` and then its number, counted from 1.
+
+        >>> import jiexi
+        >>> jiexi.parse("他喜欢音乐").to_conllu(id_prefix="a-").splitlines()[:2]
+        ['# sent_id = a-1', '# text = 他喜欢音乐']
+        """
         numbered = enumerate(self.sentences, 1)
         return "".join(conllu.format_sentence(s, f"{id_prefix}{i}") for i, s in numbered)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain lists and dicts, with the fields that were computed."""
+        """The Doc as plain lists and dicts, ready for JSON, with the fields that were computed.
+
+        The keys are "text", "tokens", "sentences" and, once they have been found, "entities".
+
+        >>> import jiexi
+        >>> jiexi.load("zh")("音乐").to_dict()["tokens"]
+        [{'text': '音乐', 'start': 0, 'end': 2, 'pos': 'n', 'upos': 'NOUN'}]
+        """
         fields = ["text", "start", "end"]
         fields += ["pos", "upos"] if self._columns.tags is not None else []
         fields += ["id", "head_id", "deprel"] if self._columns.heads is not None else []
@@ -84,11 +111,25 @@ class Doc(AnalysedText):
         return result
 
     def to_svg(self) -> str:
-        """The trees as arcs over their words, one sentence below the other."""
+        """An SVG image of the trees as arcs over their words, one sentence below the other.
+
+        Raises ModelError if the text was not parsed.
+
+        >>> import jiexi
+        >>> jiexi.parse("他喜欢音乐").to_svg()[:4]
+        '<svg'
+        """
         return drawing.svg(self.sentences)
 
     def to_tree(self) -> str:
-        """The trees drawn in text, for a terminal."""
+        """The trees drawn in text, for a terminal. Raises ModelError if the text was not parsed.
+
+        >>> import jiexi
+        >>> print(jiexi.parse("他喜欢音乐").to_tree(), end="")
+        2 喜欢     VERB   root
+        1 ├─ 他    PRON   nsubj
+        3 └─ 音乐  NOUN   obj
+        """
         return "\n".join(map(drawing.tree, self.sentences))
 
     def to_html(self) -> str:

@@ -31,6 +31,7 @@ class AnalysedText:
 
     @property
     def tokens(self) -> list["Token"]:
+        """The words and punctuation marks in text order. Whitespace between them is no token."""
         if self._tokens is None:
             columns, own = self._columns, self._own
             starts, ends = columns.starts[own].tolist(), columns.ends[own].tolist()
@@ -39,6 +40,7 @@ class AnalysedText:
 
     @cached_property
     def sentences(self) -> list["Sentence"]:
+        """The sentences in text order. Every token is in exactly one."""
         return [Sentence(self, self.tokens[a:b]) for a, b in pairwise(self._firsts)]
 
     @cached_property
@@ -86,7 +88,15 @@ class AnalysedText:
 
 
 class Sentence:
-    """A run of tokens."""
+    """One of `doc.sentences`. It can be iterated like its list of `tokens`.
+
+    `start` and `end` are its offsets in `doc.text`.
+
+    >>> import jiexi
+    >>> sentence = jiexi.parse("你好！他喜欢音乐。").sentences[1]
+    >>> sentence.text, sentence.start, sentence.end, sentence.root
+    ('他喜欢音乐。', 3, 9, Token('喜欢'))
+    """
 
     __slots__ = ("doc", "end", "start", "tokens")
 
@@ -105,19 +115,33 @@ class Sentence:
 
     @property
     def text(self) -> str:
+        """The sentence as it was written, from its first token to its last."""
         return self.doc.text[self.start : self.end]
 
     @property
     def is_parsed(self) -> bool:
+        """Whether its tokens have heads and relations."""
         return self.doc._columns.heads is not None
 
     @property
     def root(self) -> "Token":
+        """The token that depends on no other. Raises ModelError if the text was not parsed."""
         return next(token for token in self.tokens if token.head_id == 0)
 
 
 class Token:
-    """A word: `doc.text[start:end]`, and `doc.tokens[index]`."""
+    """A word or a punctuation mark. It is `doc.tokens[index]`, and spells `doc.text[start:end]`.
+
+    `head`, `head_id`, `deprel`, `children` and `subtree` raise ModelError if the text was not
+    parsed.
+
+    >>> import jiexi
+    >>> token = jiexi.parse("他喜欢音乐")[2]
+    >>> token.text, token.start, token.end, token.upos
+    ('音乐', 3, 5, 'NOUN')
+    >>> token.deprel, token.head, token.head.children
+    ('obj', Token('喜欢'), [Token('他'), Token('音乐')])
+    """
 
     __slots__ = ("doc", "end", "index", "start")
 
@@ -129,16 +153,17 @@ class Token:
 
     @property
     def text(self) -> str:
+        """The token as it was written."""
         return self.doc.text[self.start : self.end]
 
     @property
     def pos(self) -> str | None:
-        """The model's own tag, or the dictionary's. None if the text was only cut."""
+        """The part of speech, as the model or the dictionary tags it. None if only cut."""
         return self.doc._tags[self.index]
 
     @property
     def upos(self) -> str | None:
-        """The Universal tag."""
+        """`pos` as a Universal tag, such as NOUN, or X if none fits. None if only cut."""
         return (pos := self.pos) and upos_of(pos)
 
     @property
@@ -153,6 +178,7 @@ class Token:
 
     @property
     def deprel(self) -> str:
+        """Its relation to its head, such as "nsubj" for a subject or "obj" for an object."""
         return self.doc._arcs[self.index][1]
 
     @property

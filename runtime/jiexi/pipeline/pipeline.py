@@ -1,59 +1,48 @@
-"""A loaded model: the calls that users make."""
+"""A loaded model: the calls for search, keywords and Docs, on top of those in cutter.py."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise, repeat, starmap
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from jiexi.bundle.stages import Stage
 from jiexi.document.columns import Columns
 from jiexi.document.doc import Doc
-from jiexi.document.tagsets import COMMON_TAGS
-from jiexi.errors import ModelError
-from jiexi.pipeline import given, grains, indexing, portions
-from jiexi.pipeline.analyser import Analyser, Words
+from jiexi.pipeline import given, indexing, portions
+from jiexi.pipeline.analyser import Words
+from jiexi.pipeline.cutter import Cutter
 from jiexi.pipeline.keywords import KeywordFinder
-from jiexi.pipeline.names import EntityFinder, with_entities
+from jiexi.pipeline.names import with_entities
 from jiexi.search.keywords.frequencies import Frequencies
 from jiexi.search.keywords.stop_words import STOP_WORDS
 from jiexi.search.parts import Found, search
 from jiexi.search.terms import Indexer
 from jiexi.text.batch import batch_slices, totals
-from jiexi.text.dictionary import Dictionary
-from jiexi.text.entries import EntryReader, Source
-
-_Item = TypeVar("_Item")
-
-# What each task gives, and a shipped model that has it.
-_TASKS = {
-    "cut": ("words", "zh"),
-    "tag": ("tags", "zh"),
-    "parse": ("dependency trees", "zh-ud"),
-    "entities": ("names", "zh"),
-}
 
 
-class Pipeline:
-    """Segments, tags and parses with one model and one dictionary. `jiexi.load` makes it."""
+class Pipeline(Cutter):
+    """A loaded model with a dictionary of its own. Get one from `jiexi.load`.
 
-    def __init__(
-        self,
-        name: str,
-        stages: Mapping[str, Stage],
-        dictionary: Dictionary | None = None,
-        grain: str | None = None,
-    ) -> None:
-        self.name = name
-        self._grain = grains.choose_grain(name, stages, grain)
-        self._stages = stages
-        self._dictionary = Dictionary() if dictionary is None else dictionary
-        self._analyser = Analyser(stages, self._dictionary, self._grain)
-        self._finder = EntityFinder(stages, self._analyser) if "entities" in stages else None
-        joint = "cut" in stages and stages["cut"].config.tags
-        self._frequencies: Frequencies | None = None  # those of `fit_keywords`
-        self.tasks = tuple(t for t in _TASKS if t in stages or (t == "tag" and joint))
+    Its methods give words, tags, search terms and keywords as plain lists, and calling it gives a
+    Doc. It may be pickled, and shared between threads.
+
+    Every call raises TypeError if a text is not a str, or if it takes many texts and is given one
+    string. It raises ModelError if the model cannot give what is asked for.
+
+    >>> import jiexi
+    >>> nlp = jiexi.load("zh")
+    >>> nlp.cut("他喜欢音乐")
+    ['他', '喜欢', '音乐']
+    >>> nlp.name, nlp.tasks
+    ('zh', ('cut', 'tag', 'entities'))
+
+    Attributes:
+        name: The name or the folder that it was loaded from.
+        tasks: Those of "cut", "tag", "parse" and "entities" that the model can do.
+    """
+
+    _frequencies: Frequencies | None = None  # those of `fit_keywords`
 
     def __getstate__(self) -> dict[str, Any]:
         """What it was made from. Sessions and tables are set up again on first use."""
@@ -73,55 +62,14 @@ class Pipeline:
     def __repr__(self) -> str:
         return f"<Pipeline {self.name}: {', '.join(self.tasks)}>"
 
-    @property
-    def grain(self) -> str:
-        """How finely it cuts: "coarse" keeps names and compounds whole, and "fine" does not."""
-        return self._grain
-
-    @property
-    def tagset(self) -> tuple[str, ...]:
-        """The model's own tags."""
-        return self._analyser.model_tags
-
-    @property
-    def entity_labels(self) -> tuple[str, ...]:
-        """The labels that `doc.entities` may have. There are none if the model finds no names.
-
-        >>> import jiexi
-        >>> "PER" in jiexi.load("zh").entity_labels
-        True
-        """
-        return self._finder.labels if self._finder else ()
-
-    def cut(self, text: str) -> list[str]:
-        """The words of a text. Whitespace separates words and is not returned."""
-        return self._one(text, self._word_strings, "cut")
-
-    def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
-        """`cut` for many texts, much faster than one by one."""
-        return self._many(texts, self._word_strings, "cut")
-
-    def cut_spaced(self, texts: Iterable[str]) -> list[str]:
-        """Each text's words joined by spaces, which is faster than joining those of `cut_batch`."""
-        self.require("cut")
-        parts = self._portions(texts)
-        lines = [line for words in parts.segment() for line in words.batch.lines(words.boundaries)]
-        if parts.firsts:
-            lines = ["".join(lines[a:b]) for a, b in pairwise(parts.firsts)]
-        return [line[1:] for line in lines]
-
-    def tag(self, text: str) -> list[tuple[str, str]]:
-        """The words of a text, each with its tag."""
-        return self._one(text, self._tagged_strings, "tag")
-
-    def tag_batch(self, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
-        """`tag` for many texts, much faster than one by one."""
-        return self._many(texts, self._tagged_strings, "tag")
-
     def search(self, text: str) -> list[tuple[str, int, int]]:
         """(word, start, end) for each word of a text and, before it, for each of its parts.
 
-        >>> jiexi.load().search("图书馆")
+        This is like jieba's search mode. Each word is `text[start:end]`, so it suits highlighting.
+        To fill an index, use `terms`.
+
+        >>> import jiexi
+        >>> jiexi.load("zh").search("图书馆")
         [('图书', 0, 2), ('图书馆', 0, 3)]
         """
         self.require("cut")
@@ -130,7 +78,12 @@ class Pipeline:
         return self.search_batch([text])[0]
 
     def search_batch(self, texts: Iterable[str]) -> list[list[tuple[str, int, int]]]:
-        """`search` for many texts."""
+        """What `search` gives, for each of many texts.
+
+        >>> import jiexi
+        >>> jiexi.load("zh").search_batch(["音乐", ""])
+        [[('音乐', 0, 2)], []]
+        """
         self.require("cut")
         parts = self._portions(texts)
         results: list[Found] = []
@@ -142,9 +95,11 @@ class Pipeline:
     def terms(self, text: str) -> list[str]:
         """The strings to put in a search index, for a document or a query.
 
-        They are folded for script, width and case, and hold no whitespace or punctuation.
+        They are in text order, with repeats. They are folded for script, width and case, and hold
+        no whitespace or punctuation.
 
-        >>> jiexi.load().terms("圖書館！")
+        >>> import jiexi
+        >>> jiexi.load("zh").terms("圖書館！")
         ['图', '图书', '书', '书馆', '馆']
         """
         self.require("cut")
@@ -152,13 +107,23 @@ class Pipeline:
         return indexing.terms_of_one(text, self._analyser, self._indexer)
 
     def terms_batch(self, texts: Iterable[str]) -> list[list[str]]:
-        """`terms` for many texts, much faster than one by one."""
+        """What `terms` gives, for each of many texts, much faster than one by one.
+
+        >>> import jiexi
+        >>> jiexi.load("zh").terms_batch(["音乐", ""])
+        [['音', '音乐', '乐'], []]
+        """
         self.require("cut")
         return indexing.terms_of(portions.checked_list(texts), self._analyser, self._indexer)
 
     @property
     def terms_id(self) -> str:
-        """Changes when the terms of a text might. Store it beside an index, to compare later."""
+        """Changes when the terms of a text might. Store it beside an index, to compare later.
+
+        >>> import jiexi
+        >>> jiexi.load("zh").terms_id == jiexi.load("zh", user_dict=["云计算"]).terms_id
+        False
+        """
         self.require("cut")
         return indexing.terms_id(self._stages, self._dictionary, self._grain)
 
@@ -208,18 +173,49 @@ class Pipeline:
         return KeywordFinder(self._stages, self._analyser, self._grain)
 
     def __call__(self, text: str, *, tasks: Collection[str] | None = None) -> Doc:
-        """Everything the model can give, unless `tasks` asks for less."""
+        """Analyse a text, and return a Doc with its tokens and sentences.
+
+        >>> import jiexi
+        >>> [(token.text, token.start, token.upos) for token in jiexi.load("zh")("喜欢音乐")]
+        [('喜欢', 0, 'VERB'), ('音乐', 2, 'NOUN')]
+
+        Args:
+            text: A string of any length.
+            tasks: Any of "cut", "tag", "parse" and "entities". By default every task of the model
+                runs except "entities", which waits until `doc.entities` is read.
+
+        Raises:
+            ModelError: The model lacks one of the tasks.
+            ValueError: A task is unknown.
+        """
         return next(self._docs([text], self._wanted(tasks)))
 
     def pipe(self, texts: Iterable[str], *, tasks: Collection[str] | None = None) -> Iterator[Doc]:
-        """A Doc for each text, in order. Texts are read lazily, one batch ahead."""
+        """Yield a Doc for each text, in order, much faster than a call for each.
+
+        The texts are read lazily, one batch ahead, so they may come from a file of any size.
+        `tasks` and the errors are those of calling the pipeline on one text.
+
+        >>> import jiexi
+        >>> [doc.tokens for doc in jiexi.load("zh").pipe(["喜欢音乐", "好"], tasks=["cut"])]
+        [[Token('喜欢'), Token('音乐')], [Token('好')]]
+        """
         portions.check_not_text(texts)
         wanted = self._wanted(tasks)
         batches = portions.lazy_batches(texts, self._analyser.segmenter.batch_chars)
         return chain.from_iterable(self._docs(batch, wanted) for batch in batches)
 
     def columns(self, texts: Iterable[str], *, tasks: Collection[str] | None = None) -> Columns:
-        """Offsets, tags and heads as NumPy arrays, which skips making any Python object."""
+        """Analyse many texts into NumPy arrays, with no Python object for a token.
+
+        `tasks` is any of "cut", "tag" and "parse", and by default all of them that the model has.
+        Raises ValueError for any other task, and ModelError for one that the model lacks.
+
+        >>> import jiexi
+        >>> columns = jiexi.load("zh").columns(["喜欢音乐", "好"])
+        >>> columns.offsets.tolist(), columns.starts.tolist(), columns.ends.tolist()
+        ([0, 2, 3], [0, 2, 0], [2, 4, 1])
+        """
         if "entities" in (wanted := self._wanted(tasks)):
             raise ValueError("columns holds tokens only; for names, use pipe and doc.entities")
         return self._portions(texts).analyse(wanted)
@@ -231,7 +227,27 @@ class Pipeline:
         tags: Iterable[Sequence[str]] | None = None,
         tasks: Collection[str] | None = None,
     ) -> Doc:
-        """Tag and parse the caller's words, one list a sentence. Given `tags` are kept too."""
+        """Tag and parse words that are already split, and keep them as they are.
+
+        >>> import jiexi
+        >>> [token.pos for token in jiexi.load("zh").from_words([["他", "喜欢", "音乐"]])]
+        ['r', 'v', 'n']
+
+        Args:
+            sentences: A list of words for each sentence.
+            tags: A list of tags for each sentence, from `tagset`, to use in place of the model's.
+            tasks: As for calling the pipeline on a text.
+
+        Returns:
+            One Doc, whose text has a line for each sentence.
+
+        Raises:
+            TypeError: A sentence is not a list of str.
+            ValueError: A sentence or a word is empty, a word is edged with whitespace or holds a
+                line break, or there is not one tag for each word.
+            InputError: A tag is not in `tagset`.
+            ModelError: The model lacks one of the tasks.
+        """
         wanted = self._wanted(tasks, "tag" if tags is None and "cut" not in self.tasks else None)
         texts, spans = given.lay_out(sentences)
         ids = None if tags is None else given.tag_ids(tags, spans, self.tagset)
@@ -254,36 +270,9 @@ class Pipeline:
             (doc.entities,) = self._finder([doc.text], columns)
         return doc
 
-    def add_word(self, word: str, *, freq: int | None = None, tag: str | None = None) -> None:
-        """Add an entry to this pipeline's dictionary. A `freq` of 0 forces a split instead."""
-        portions.check_text(word)
-        self._dictionary.add([self._entry_reader.entry(word.strip(), freq, tag)])
-
-    def remove_word(self, word: str) -> None:
-        """Leave a word to the model again. Raises KeyError if it has no entry."""
-        portions.check_text(word)
-        self._dictionary.remove(word.strip())
-
-    def load_user_dict(self, source: Source, *, encoding: str = "utf-8") -> None:
-        """Add the entries of a file, or of an iterable of lines."""
-        self._dictionary.add(self._entry_reader.read(source, encoding))
-
-    def require(self, task: str) -> None:
-        """Raise ModelError, naming a model that has the task, if this one lacks it."""
-        if task not in _TASKS:
-            raise ValueError(f"unknown task {task!r}; the tasks are {', '.join(_TASKS)}")
-        if task not in self.tasks:
-            gives, model = _TASKS[task]
-            hint = "" if "cut" in self.tasks else ", or pass words and tags to from_words"
-            raise ModelError(f"the model {self.name} gives no {gives}; use {model}{hint}")
-
     @cached_property
     def _indexer(self) -> Indexer:
         return Indexer(self._stages["cut"].arrays["folds"])
-
-    @cached_property
-    def _entry_reader(self) -> EntryReader:
-        return EntryReader((*COMMON_TAGS, *self.tagset), self.entity_labels)
 
     def _wanted(self, tasks: Collection[str] | None, needed: str | None = "cut") -> set[str]:
         if isinstance(tasks, str):
@@ -294,9 +283,6 @@ class Pipeline:
                 self.require(task)
         return wanted
 
-    def _portions(self, texts: Iterable[str]) -> portions.Portions:
-        return portions.Portions(portions.checked_list(texts), self._analyser)
-
     def _docs(self, texts: list[str], tasks: set[str]) -> Iterator[Doc]:
         """Made one at a time: a Doc that its reader drops then dies young, which is cheap."""
         columns = self._portions(texts).analyse(tasks)
@@ -306,31 +292,6 @@ class Pipeline:
             return map(with_entities, docs, self._finder(texts, columns))
         return docs
 
-    def _word_strings(self, words: Words) -> list[str]:
-        return words.batch.strings(words.boundaries)
-
     def _with_parts(self, words: Words, shifts: list[int]) -> list[Found]:
         lexicon = self._analyser.lexicon
         return search(words.batch, words.boundaries, words.fine, lexicon, self._dictionary, shifts)
-
-    def _tagged_strings(self, words: Words) -> list[tuple[str, str]]:
-        columns = self._analyser.annotate(words, ("tag",))
-        tags = np.array(columns.tag_names, object).take(columns.tags).tolist()  # type: ignore[arg-type]
-        return list(zip(self._word_strings(words), tags, strict=True))
-
-    def _one(self, text: str, render: Callable[[Words], list[_Item]], task: str) -> list[_Item]:
-        analyser = self._analyser
-        if type(text) is str and task in self.tasks and len(text) <= analyser.segmenter.batch_chars:
-            return render(analyser.segment([text]))
-        return self._many([text], render, task)[0]
-
-    def _many(
-        self, texts: Iterable[str], render: Callable[[Words], list[_Item]], task: str
-    ) -> list[list[_Item]]:
-        self.require(task)
-        parts = self._portions(texts)
-        results: list[list[_Item]] = []
-        for words in parts.segment():
-            items = render(words)
-            results += [items[a:b] for a, b in pairwise(words.batch.word_offsets(words.boundaries))]
-        return parts.join(results)

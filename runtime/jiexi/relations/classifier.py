@@ -54,11 +54,28 @@ class RelationClassifier:
         return isinstance(self._model, FactModel)
 
     def classify(self, text: str, head: Span, tail: Span) -> Relation:
-        """The relation between two spans of a text, each given as (start, end)."""
+        """The likeliest relation between two spans of a text, each given as (start, end).
+
+        Raises TypeError if a span is not two integers, and ValueError if it is empty or lies
+        outside the text.
+
+        >>> import jiexi
+        >>> rel = jiexi.load_relations("en-relations")
+        >>> rel.classify("The fire was caused by a heater.", head=(4, 8), tail=(25, 31)).label
+        'Cause-Effect(e2,e1)'
+        """
         return self._model.classify([checked(text, head, tail)])[0]
 
     def classify_batch(self, examples: Iterable[tuple[str, Span, Span]]) -> list[Relation]:
-        """`classify` for many (text, head, tail) tuples."""
+        """What `classify` gives, for each of many (text, head, tail) tuples.
+
+        The errors are those of `classify`, and say which example is wrong.
+
+        >>> import jiexi
+        >>> examples = [("The fire was caused by a heater.", (4, 8), (25, 31))]
+        >>> [found.tail_text for found in jiexi.load_relations().classify_batch(examples)]
+        ['heater']
+        """
         pairs = []
         for index, example in enumerate(examples):
             try:

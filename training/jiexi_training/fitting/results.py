@@ -23,14 +23,22 @@ class Progress:
 
 @dataclass(frozen=True)
 class Run:
-    """What `jiexi_training.train` returns. It can stand for its folder wherever a path is due."""
+    """What `jiexi_training.train` returns. It can stand for its folder wherever a path is due.
+
+    Attributes:
+        folder: The checkpoint.
+        stages: By task, how each trained stage did on the dev data: its `measure`, its score at
+            the `start`, and its `best`. Stages that were only copied are left out.
+        was_finished: Whether the folder held the whole run already, so that nothing was done.
+    """
 
     folder: Path
-    stages: dict[str, Progress]  # by task, without the stages that were only copied
-    was_finished: bool = False  # the folder held the whole run already
+    stages: dict[str, Progress]
+    was_finished: bool = False
 
     @property
     def learnt(self) -> bool:
+        """Whether any stage did better on the dev data than it did at its start."""
         return any(stage.learnt for stage in self.stages.values())
 
     def __fspath__(self) -> str:
