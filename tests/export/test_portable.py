@@ -11,8 +11,9 @@ import onnxruntime
 import pytest
 
 import jiexi
+import jiexi_training
 from helpers import FIXTURES, TREEBANK, odd_texts, stage, window
-from jiexi.bundle.loading import shipped_models
+from jiexi.bundle.loading import Bundle
 from jiexi.bundle.stages import WORD_TEMPLATES
 from jiexi.errors import InputError, ModelError
 from jiexi.tagging.cascade import CascadeSegmenter
@@ -98,13 +99,29 @@ def test_words_and_tags_are_pythons(tiny, portable):
     ],
 )
 def test_shipped_models(model, grain, tasks, tmp_path):
-    if model not in shipped_models():
-        pytest.skip(f"{model} is not shipped")
     portable = Portable(model, tmp_path / "m.onnx", grain=grain, tasks=tasks)
     assert portable.metadata["grain"] == (grain or "coarse")
     check_like_python(portable, jiexi.load(model, grain=grain))
     if model == "zh-tiny":
         assert len(gzip.compress(portable.path.read_bytes())) <= 700_000
+
+
+@pytest.mark.parametrize(
+    ("line", "grains"),
+    [
+        ("王小明 研究 知识产权 写程序 。", ("fine", "")),
+        ("王 小明 研究 知识 产权 写程序 。", ("", "fine")),
+    ],
+)
+def test_a_fine_tuned_model(line, grains, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "train.txt").write_text(f"{line}\n" * 20, "utf-8")
+    jiexi_training.train(init="zh-tiny", data=data, output=tmp_path / "run")
+    export(tmp_path / "run", bundle := tmp_path / "bundle")
+    assert Bundle(bundle).manifest.stages["cut"].grains == grains
+    portable = Portable(bundle, tmp_path / "m.onnx")
+    assert portable.tokens(line.replace(" ", "")) == line.split()
+    check_like_python(portable, jiexi.load(bundle))
 
 
 def test_the_file_is_standard_and_says_what_it_holds(tiny, portable):
