@@ -10,6 +10,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import onnxruntime
+
 import jiexi
 from jiexi.text.files import read_lines
 from jiexi_export import export
@@ -41,6 +44,19 @@ def _megabytes(*paths: Path) -> float:
     return sum(len(gzip.compress(path.read_bytes(), 6)) for path in paths) / 1e6
 
 
+def _bare_agreement(path: Path, texts: dict[str, list[str]]) -> list[str]:
+    """For each kind of text, the share of Python's words that the graph finds with no pattern."""
+    nlp, session, shares = jiexi.load("zh", threads=1), onnxruntime.InferenceSession(path), []
+    for lines in texts.values():
+        columns = nlp.columns(lines, tasks=["cut"])
+        codes = [np.array([*map(ord, line)], np.int32) for line in lines]
+        starts = np.concatenate([session.run(None, {"codes": own})[0] for own in codes])
+        origins = np.cumsum([0, *map(len, lines[:-1])]).repeat(np.diff(columns.offsets))
+        found = starts[origins + columns.starts] == columns.ends - columns.starts
+        shares.append(f"{found.mean():.2%} of words")
+    return shares
+
+
 def export_files(folder: Path) -> list[Path]:
     for name, (model, task) in _FILES.items():
         export(model, folder / f"{name}.onnx", target="portable", tasks=[task])
@@ -57,6 +73,7 @@ def agreement(data: Path, files: list[Path]) -> None:
             expected = json.loads(json.dumps(getattr(nlp, f"{task}_batch")(lines)))
             n_equal = sum(a == b for a, b in zip(expected, found[name][kind], strict=True))
             rows[-1].append(f"{n_equal:,} of {len(lines):,}")
+    rows.append(["zh, the graph alone", *_bare_agreement(files[1], texts)])
     table("Lines on which the npm package gives Python's result", ["file", *texts], rows)
 
 

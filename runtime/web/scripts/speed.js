@@ -20,7 +20,8 @@ for (const path of paths) {
   const single = async (texts) => {
     for (const text of texts) await one.call(nlp, text);
   };
-  sides[basename(path, ".onnx")] = { batch: many.bind(nlp), single };
+  const together = (texts) => Promise.all(texts.map((text) => one.call(nlp, text)));
+  sides[basename(path, ".onnx")] = { batch: many.bind(nlp), together, single };
 }
 
 const speeds = {};

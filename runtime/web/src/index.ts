@@ -60,6 +60,7 @@ class Pipeline {
   readonly #session: InferenceSession;
   readonly #patterns: Patterns;
   readonly #margin: number;
+  readonly #waiting = new Map<Make<unknown>, { texts: string[]; results: Promise<unknown[][]> }>();
 
   constructor(session: InferenceSession, metadata: Metadata) {
     ({ model: this.model, grain: this.grain, tags: this.tags, data: this.data } = metadata);
@@ -69,8 +70,8 @@ class Pipeline {
   }
 
   /** The words of a text. */
-  async cut(text: string): Promise<string[]> {
-    return (await this.cutBatch([text]))[0];
+  cut(text: string): Promise<string[]> {
+    return this.#one(text, word);
   }
 
   /** `cut` for many texts, much faster than one by one. */
@@ -79,8 +80,8 @@ class Pipeline {
   }
 
   /** The words of a text, with their offsets. */
-  async tokens(text: string): Promise<Token[]> {
-    return (await this.tokensBatch([text]))[0];
+  tokens(text: string): Promise<Token[]> {
+    return this.#one(text, token);
   }
 
   /** `tokens` for many texts. */
@@ -89,14 +90,13 @@ class Pipeline {
   }
 
   /** The words of a text, with their offsets and tags. It rejects if the file has no tagger. */
-  async tag(text: string): Promise<TaggedToken[]> {
-    return (await this.tagBatch([text]))[0];
+  tag(text: string): Promise<TaggedToken[]> {
+    return this.#one(text, tagged);
   }
 
   /** `tag` for many texts. */
-  async tagBatch(texts: Iterable<string>): Promise<TaggedToken[][]> {
-    if (this.tags.length) return this.#analyse(texts, tagged);
-    throw new Error(`this file of ${this.model} has no tagger: export one with --tasks cut,tag`);
+  tagBatch(texts: Iterable<string>): Promise<TaggedToken[][]> {
+    return this.#analyse(texts, tagged);
   }
 
   /** Free the model's memory, which JavaScript's garbage collector cannot. */
@@ -104,12 +104,31 @@ class Pipeline {
     return this.#session.release();
   }
 
+  /** Calls that are made together, as for `Promise.all`, share one batch. */
+  async #one<Item>(text: string, make: Make<Item>): Promise<Item[]> {
+    checkText(text);
+    if (!this.#waiting.has(make)) {
+      const texts: string[] = [];
+      const results = Promise.resolve().then(() => {
+        this.#waiting.delete(make);
+        return this.#analyse(texts, make);
+      });
+      this.#waiting.set(make, { texts, results });
+    }
+    const { texts, results } = this.#waiting.get(make)!;
+    const index = texts.push(text) - 1;
+    return (await results)[index] as Item[];
+  }
+
   async #analyse<Item>(given: Iterable<string>, make: Make<Item>): Promise<Item[][]> {
+    const names = make === tagged ? this.tags : undefined;
+    if (names?.length === 0) {
+      throw new Error(`this file of ${this.model} has no tagger: export one with --tasks cut,tag`);
+    }
     const texts = checkedList(given);
     const { codes, offsets, ends } = layOut(texts, this.#margin);
     this.#patterns.constrain(codes);
     const { starts, tags } = await run(this.#session, codes, this.#margin);
-    const names = make === tagged ? this.tags : undefined;
     let at = 0;
     return texts.map((text, index) => {
       const items: Item[] = [];
@@ -127,10 +146,12 @@ function checkedList(given: Iterable<string>): string[] {
     throw new TypeError("expected an iterable of texts, not one string: pass [text]");
   }
   const texts = [...given];
-  for (const text of texts) {
-    if (typeof text !== "string") throw new TypeError(`text must be a string, not ${typeof text}`);
-  }
+  texts.forEach(checkText);
   return texts;
+}
+
+function checkText(text: unknown): void {
+  if (typeof text !== "string") throw new TypeError(`text must be a string, not ${typeof text}`);
 }
 
 async function bytesOf(model: string | URL | Uint8Array | ArrayBuffer): Promise<Uint8Array> {

@@ -21,9 +21,17 @@ test("words and tags are Python's, with patterns, hostile text and long text", a
   });
 });
 
-test("texts alone, in calls that overlap, give the same", async () => {
-  const tagged = await Promise.all(answers.texts.slice(0, 100).map((text) => zh.tag(text)));
-  assert.deepEqual(tagged.map(pairs), answers.tagged.slice(0, 100));
+test("a text alone gives the same", async () => {
+  for (const [index, text] of answers.texts.slice(0, 100).entries()) {
+    assert.deepEqual(pairs(await zh.tag(text)), answers.tagged[index]);
+  }
+});
+
+test("calls that are made together get their own results, even beside a mistake", async () => {
+  const calls = [zh.cut("音乐"), zh.cut(5), zh.tag("他"), zh.cut("喜欢"), zh.cutBatch(["好"])];
+  const results = (await Promise.allSettled(calls)).map((own) => own.value ?? own.reason.name);
+  const tagged = [{ text: "他", start: 0, end: 1, pos: "r" }];
+  assert.deepEqual(results, [["音乐"], "TypeError", tagged, ["喜欢"], [["好"]]]);
 });
 
 test("offsets count UTF-16 units", async () => {
