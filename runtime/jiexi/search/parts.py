@@ -39,7 +39,7 @@ def search(
     parts = _pieces(batch, kinds, boundaries, fine)
     parts += _han_parts(batch.codes, kinds == _HAN, boundaries, fine, lexicon, dictionary)
     starts, lengths = _in_order(starts, ends - starts, parts)
-    strings = substrings(batch.codes.astype(UTF32), starts, lengths).tolist()
+    strings = substrings(batch.codes.astype(UTF32), starts, lengths)
     # Starts are out of order only within a word, so they can be searched for a text's start.
     firsts = starts.searchsorted(batch.offsets)
     counts = firsts[1:] - firsts[:-1]

@@ -1,7 +1,4 @@
-"""Make the strings of many spans at once, even if the spans overlap.
-
-Most of the time goes into allocating and freeing them, so single characters are shared.
-"""
+"""Make the strings of many spans at once, even if the spans overlap."""
 
 from codecs import utf_32_le_decode
 from functools import cache
@@ -14,21 +11,30 @@ _N_CHARS = 0xA000  # up to the last common Han character
 _END_OF_CHARS = np.array(_N_CHARS, UTF32)
 
 
-def substrings(
-    codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray, omit: str = ""
+def shared_substrings(
+    codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray, omit: str
 ) -> np.ndarray:
-    """[n_spans] objects: the text of each span of the UTF-32 `codes`, less the character `omit`."""
+    """`substrings` as an array, for spans of which most are one character.
+
+    Most of the time would go into allocating and freeing those, so they are shared.
+    """
     firsts = codes.take(starts)
     strings = _chars().take(firsts, None, None, "clip")
     if len(others := ((lengths > _ONE) | (firsts >= _END_OF_CHARS)).nonzero()[0]):
-        text = _lines(codes, starts.take(others), lengths.take(others))
-        lines = (text.replace(omit, "") if omit else text).split("\n")
-        strings[others] = np.fromiter(lines, object, len(others))
+        longer = substrings(codes, starts.take(others), lengths.take(others), omit)
+        strings[others] = np.fromiter(longer, object, len(others))
     return strings
 
 
-def _lines(codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> str:
-    """The spans, each followed by a line break, which none may hold."""
+def substrings(
+    codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray, omit: str = ""
+) -> list[str]:
+    """The text of each span of the UTF-32 `codes`, less the character `omit`.
+
+    A line break, which no span may hold, is put after each, so that one `split` makes them all.
+    """
+    if not len(starts):
+        return []
     stops = (lengths + _ONE).cumsum()
     # Each place to copy from is the one before plus 1, except where a new span starts.
     steps = np.empty(stops[-1], np.int64)
@@ -37,7 +43,8 @@ def _lines(codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> str:
     steps[stops[:-1]] = starts[1:] - (starts + lengths)[:-1]
     copied = codes.take(steps.cumsum())
     copied[stops - _ONE] = _NEWLINE
-    return utf_32_le_decode(copied.data, "surrogatepass")[0]
+    text = utf_32_le_decode(copied[:-1].data, "surrogatepass")[0]
+    return (text.replace(omit, "") if omit else text).split("\n")
 
 
 @cache

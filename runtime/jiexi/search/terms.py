@@ -6,7 +6,7 @@ docs/search.md says what they are and why.
 import numpy as np
 
 from jiexi.search.folding import Folder
-from jiexi.search.strings import substrings
+from jiexi.search.strings import shared_substrings
 from jiexi.text import shapes
 from jiexi.text.batch import code_points
 
@@ -70,7 +70,7 @@ class Indexer:
             keys.sort(kind="stable")  # which merges sorted runs in linear time
             folded *= kinds > _OTHER  # a link or an entry may hold others
         starts = keys >> _START
-        return substrings(folded, starts, keys & _LENGTH, "\0"), starts
+        return shared_substrings(folded, starts, keys & _LENGTH, "\0"), starts
 
     def _alphanumeric(
         self, folded: np.ndarray, kinds: np.ndarray, alphanumeric: np.ndarray, words: np.ndarray
