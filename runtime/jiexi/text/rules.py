@@ -107,8 +107,9 @@ def pair_table(mixed_script: bool) -> np.ndarray:
     rule(s.DIGITS, numeric, 0)
     rule(numeric, s.DIGITS, 0)
     if mixed_script:
-        rule(s.LETTERS, bytes([s.HAN]), 0)
-        rule(bytes([s.HAN]), s.LETTERS, 0)
+        plain = s.LETTERS.replace(bytes([s.LETTER]), b"")  # no word list joins any other
+        rule(plain, bytes([s.HAN]), 0)
+        rule(bytes([s.HAN]), plain, 0)
     rule(s.LETTERS + s.DIGITS, s.LETTERS + s.DIGITS, -np.inf)
     for shape in (s.HANGUL, s.KANA, s.DASH, s.ELLIPSIS, *b".-"):
         table[shape, shape] = FORBIDDEN
