@@ -14,7 +14,7 @@ def marked(text, **options):
 @pytest.mark.parametrize(
     "expected",
     [
-        *["买?T?恤", "卡?拉?OK?吧", "用?5G?网", "用?3D?打", "测?α?线", "去?cafe\u0301?吧"],
+        *["买?T?恤", "卡?拉?OK?吧", "用?5G?网", "用?3D?打", "测|α|线", "去?cafe\u0301?吧"],
         *["买?iPhone15|吧", "用|C#|写", "用|Node.js|写", "有?3.5?万"],
         *["见|https://a.cn/x|吧", "见|www.a.example|吧", "见|a.com/x|吧", "见|a.com|吧"],
         *["给|me@a.cn|发", "自|2024-03-15|起", "T|，|恤"],
