@@ -28,7 +28,7 @@ trie = Trie(2)
 trie.set(["\\0甲"], [1])  # if the root's keys overflow, it is mistaken for this word's first node
 assert not list(trie.find(code_points("甲。"), np.zeros(1, np.intp)))
 text = "他在海棠精舍的图书馆学习。小鸟落在树枝上。" * 3
-for model in ("zh", "zh-ud"):
+for model in ("zh", "zh-ud", "zh-ud-open"):
     nlp = jiexi.load(model, user_dict=["海棠精舍 nz", "图书馆 0", "小鸟"], threads=1)
     assert "海棠精舍" in nlp.cut(text)
     doc = nlp(text, tasks=[*nlp.tasks])

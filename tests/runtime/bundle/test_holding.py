@@ -61,8 +61,8 @@ def test_a_forked_child_has_the_model_too(folder):
 @pytest.mark.parametrize("content", [b"", b"other"])
 def test_a_file_overwritten_in_place_is_named(folder, content):
     nlp = jiexi.load(folder, threads=1)
-    (folder / "cut.network.onnx").write_bytes(content)
-    with pytest.raises(jiexi.ModelError, match=r"cut\.network\.onnx was overwritten"):
+    (folder / "cut.integer.onnx").write_bytes(content)
+    with pytest.raises(jiexi.ModelError, match=r"cut\.integer\.onnx was overwritten"):
         nlp.cut(TEXT)
 
 

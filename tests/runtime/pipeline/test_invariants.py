@@ -13,7 +13,7 @@ from jiexi_training.corpora.examples import is_tree
 TEXTS = odd_texts(120)
 
 
-@pytest.fixture(scope="module", params=["zh", "zh-ud", "en-ud", "bert"])
+@pytest.fixture(scope="module", params=["zh", "zh-ud", "zh-ud-open", "en-ud", "bert"])
 def model(request):
     if request.param == "bert":
         return request.getfixturevalue("bert_model") / "bundle"

@@ -32,7 +32,7 @@ def test_zero_splits_only_the_word_itself(zh):
     assert nlp.cut("中华人民共和国") == zh.cut("中华人民共和国")
 
 
-@pytest.mark.parametrize("model", ["zh", "zh-ud"])
+@pytest.mark.parametrize("model", ["zh", "zh-ud", "zh-ud-open"])
 def test_an_entry_wins_unless_it_cuts_through_a_sure_word(model):
     entries, text = (
         ["们学", "海棠精舍", "Paper Kite", "B超"],
@@ -56,7 +56,7 @@ def test_a_vetoed_entry_blocks_no_rival(others):
     assert (words.matches.won() - words.batch.offsets[0]).tolist() == [[2], [6]]
 
 
-@pytest.mark.parametrize("model", ["zh", "zh-ud"])
+@pytest.mark.parametrize("model", ["zh", "zh-ud", "zh-ud-open"])
 def test_an_entry_may_hold_the_end_of_a_sentence(model):
     doc = jiexi.load(model, user_dict=["你好！夏天"])("我看了你好！夏天这本书。")
     assert "你好！夏天" in [token.text for token in doc]

@@ -35,6 +35,10 @@ make zh-mid
 jiexi label "$data"/raw-zh-*/*.xz \
     --chars 18000000 --student runs/zh-plain-bundle -m runs/zh-mid-bundle -o $labelled/raw.mid.conllu
 
+make zh-ud-wiki
+jiexi label "$data"/raw-zh-open/{wiki,news}*.xz \
+    --chars 2600000 -m runs/zh-ud-wiki-bundle -o $labelled/wiki.mid.conllu
+
 # The small models. zh comes first: zh-ud copies its names stage, and zh-relations its cut stage.
 for name in zh zh-tiny zh-ud zh-ud-open en-ud en-relations zh-relations; do
     ship $name
