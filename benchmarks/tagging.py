@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import mean
 
 import jieba
 import jieba.posseg
@@ -11,14 +12,15 @@ from ltp_extension.perceptron import CWSModel
 import jiexi
 import peers
 from jiexi.text.files import read_lines
-from jiexi_export import export
+from jiexi_training.corpora.catalogue import catalogue
 from jiexi_training.corpora.data import Data
 from jiexi_training.corpora.readers import Example
-from jiexi_training.fitting.recipe import read_recipe
-from jiexi_training.scoring.metrics import word_f1
+from jiexi_training.scoring.metrics import crossing, word_f1
 from measure import fastest, in_new_process, table
 
-EDGE = Path("runs/zh-tiny-edge")
+CROSSED = ("seg-gcdt", "novel", "msr-test", "cityu-test")
+_DRAWN = {"jiexi cut": "jiexi", "zh-tiny cut": "jiexi zh-tiny"}
+_DRAWN |= {name: name for name in ("rjieba", "LTP perceptron", "jieba")}
 CHART = Path(__file__).parent.parent / "docs/images/accuracy-speed.svg"
 
 
@@ -29,12 +31,12 @@ def pku_lines(data: Path) -> list[str]:
 def run(data: Path) -> None:
     lines, nlp = pku_lines(data), jiexi.load(threads=1)
     n_chars, shorts = sum(map(len, lines)), [line[:30] for line in lines if len(line) >= 30][:500]
-    export("zh-tiny", EDGE, target="edge")
-    tiny = jiexi.load(EDGE, threads=1)
+    tiny, fine = jiexi.load("zh-tiny", threads=1), jiexi.load(grain="fine", threads=1)
     ltp_path = peers.ltp_model(data)
     tools: dict[str, tuple[Callable, str]] = {
         "jiexi cut": (nlp.cut, "import jiexi; jiexi.cut(text)"),
-        "zh-tiny cut": (tiny.cut, f"import jiexi; jiexi.load({str(EDGE)!r}).cut(text)"),
+        "jiexi cut, fine": (fine.cut, "import jiexi; jiexi.load(grain='fine').cut(text)"),
+        "zh-tiny cut": (tiny.cut, "import jiexi; jiexi.load('zh-tiny').cut(text)"),
         "rjieba": (rjieba.cut, "import rjieba; rjieba.cut(text)"),
         "LTP perceptron": (
             CWSModel.load(str(ltp_path)).predict,
@@ -47,6 +49,7 @@ def run(data: Path) -> None:
     }
     batches = {
         "jiexi cut": nlp.cut_batch,
+        "jiexi cut, fine": fine.cut_batch,
         "zh-tiny cut": tiny.cut_batch,
         "jiexi tag": nlp.tag_batch,
     }
@@ -55,27 +58,40 @@ def run(data: Path) -> None:
         batches.setdefault(name, lambda texts, call=call: list(map(call, texts)))
     whole = fastest({name: lambda call=call: call(lines) for name, call in batches.items()}, 1.5)
     single = fastest({n: lambda c=call: list(map(c, shorts)) for n, (call, _) in tools.items()})
-    corpora = Data(read_recipe("zh").corpora, [data])
-    gold = [corpora.examples(name) for name in ("pku-test", "novel-test", "medical-test")]
-    scores = {
-        name: [_f1(batches[name], examples) for examples in gold]
-        for name in ("jiexi cut", "zh-tiny cut", "rjieba", "LTP perceptron", "jieba")
-    }
+    corpora = Data(catalogue(), [data])
+    cutters = {name: call for name, call in batches.items() if not name.endswith(("tag", "posseg"))}
+    cutters["zh-open cut"] = jiexi.load("zh-open", threads=1).cut_batch
+    scores = {name: _accuracy(call, corpora) for name, call in cutters.items()}
+    header = ["", "crossing errors", "names whole, %", "PKU F1", "GCDT F1", "novel F1"]
+    table("Words", [*header, "medical F1"], ([name, *own] for name, own in scores.items()))
 
     def rows() -> Iterator[list[object]]:
         for name, (_, code) in tools.items():
             speeds = [n_chars / whole[name], single[name] / len(shorts) * 1e6]
-            cold = in_new_process(f"text = {shorts[0]!r}\n{code}")
-            yield [name, *scores.get(name, [None] * 3), *speeds, *cold]
+            yield [name, *speeds, *in_new_process(f"text = {shorts[0]!r}\n{code}")]
 
-    header = ["", "PKU F1", "novel F1", "medical F1", "characters/s", "30 characters, µs"]
-    table("Segmenting and tagging", [*header, "cold start, s", "peak MB"], rows())
-    _draw({name: (n_chars / whole[name], own[0]) for name, own in scores.items()})
+    header = ["", "characters/s", "30 characters, µs", "cold start, s", "peak MB"]
+    table("Segmenting and tagging", header, rows())
+    _draw({title: (n_chars / whole[name], scores[name][0]) for name, title in _DRAWN.items()})
 
 
-def _f1(cut_batch: Callable, gold: list[Example]) -> float:
-    found = cut_batch([example.text for example in gold])
-    return word_f1(gold, [Example([word for word in words if word.strip()]) for words in found])
+def _accuracy(cut_batch: Callable, corpora: Data) -> list[float]:
+    def both(name: str) -> tuple[list[Example], list[Example]]:
+        found = cut_batch([example.text for example in corpora.examples(name)])
+        return corpora.examples(name), [Example([w for w in own if w.strip()]) for own in found]
+
+    whole = [
+        name in found.words
+        for gold, found in zip(*both("msra-test"), strict=True)
+        for name, label in zip(gold.words, gold.tags, strict=True)
+        if label == "PER"
+    ]
+    standards = "pku-test", "seg-gcdt", "novel-test", "medical-test"
+    return [
+        mean(crossing(*both(name)) for name in CROSSED),
+        100 * mean(map(float, whole)),
+        *(word_f1(*both(name)) for name in standards),
+    ]
 
 
 def _draw(points: dict[str, tuple[float, float]]) -> None:
@@ -86,14 +102,12 @@ def _draw(points: dict[str, tuple[float, float]]) -> None:
     from matplotlib import pyplot
 
     figure, axes = pyplot.subplots(figsize=(6, 2.8), layout="constrained")
-    for name, (speed, f1) in points.items():
-        colour = "#c33" if name.endswith(" cut") else "#456"
-        axes.scatter(speed / 1e6, f1, color=colour)
-        label = name.removesuffix(" cut").replace("zh-tiny", "jiexi zh-tiny")
-        axes.annotate(
-            label, (speed / 1e6, f1), (0, 7), textcoords="offset points", ha="center", color=colour
-        )
-    axes.set(xlabel="million characters a second, one thread", ylabel="word F1, SIGHAN PKU")
-    axes.set(xlim=(0, 1.1 * max(points.values())[0] / 1e6), ylim=(80, 99), yticks=[80, 85, 90, 95])
+    for name, (speed, errors) in points.items():
+        colour, place = "#c33" if name.startswith("jiexi") else "#456", (speed / 1e6, errors)
+        axes.scatter(*place, color=colour)
+        axes.annotate(name, place, (7, 0), textcoords="offset points", va="center", color=colour)
+    axes.set(xlabel="million characters a second, one thread", ylabel="errors in 1,000 words")
+    speeds, errors = zip(*points.values(), strict=True)
+    axes.set(xlim=(0, 1.3 * max(speeds) / 1e6), ylim=(0, 1.15 * max(errors)))
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(CHART, metadata={"Date": None})

@@ -115,7 +115,9 @@ class Bundle:
             elif name != "integer":
                 graphs[name] = OnnxGraph(file, hardware, tables)
             elif hardware.is_cpu:  # other providers would hand it back to the CPU
-                graphs[name] = IntegerGraph(file, hardware)
+                graphs[name] = IntegerGraph(
+                    file, hardware if config.threaded else Hardware(threads=1)
+                )
         if task in self._encoded_tasks():
             graphs["encoder"] = self._encoder(task, hardware)
         stage = _SavedStage(config, arrays, graphs, self.texts(task), 1 if hardware.is_cpu else 16)

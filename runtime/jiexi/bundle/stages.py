@@ -65,6 +65,7 @@ class StageConfig:
     tasks: ClassVar[tuple[str, ...]]  # those that it can do
     cpu_graphs: ClassVar[tuple[str, ...]] = ()  # those that run on one thread, whatever the device
     table_step: ClassVar[float] = 0  # what one step of its int8 tables is worth, if that is fixed
+    threaded: ClassVar[bool] = True  # whether its integer graph's calls are long enough to share
     sure: ClassVar[float] = 4  # the log-odds against a boundary that no dictionary entry overrules
 
     n_rows: int  # of its embedding table
@@ -135,6 +136,7 @@ class CascadeStage(StageConfig):
     kind = "cascade"
     tasks = ("cut",)
     table_step = 1 / 16
+    threaded = False
     sure = 2.5  # its scores are cautious: it errs as seldom beyond this as others do beyond 4
 
     orders: tuple[int, ...]

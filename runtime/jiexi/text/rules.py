@@ -139,7 +139,9 @@ def constraints(shapes: np.ndarray, *, mixed_script: bool = False) -> np.ndarray
             cells[name.end()] = inf
     next_mark, link_at, at = raw.translate(_IS_LINK_MARK).find, _LINKS.match, 0
     while (at := next_mark(1, at)) >= 0:
-        if link := link_at(raw, at):
+        # Most marks follow Chinese, which only an emoji may do, and a failed match is slow.
+        link = link_at(raw, at) if raw[at - 1] != s.HAN or raw[at] >= s.FLAG_HALF else None
+        if link:
             _join(link, raw, cells)
             if mixed_script:
                 _part_from_han(link, raw, cells)
