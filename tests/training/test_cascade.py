@@ -162,5 +162,8 @@ def test_a_word_list_is_read_as_saved_or_refused_by_line(tmp_path):
     saved.write_text(CEDICT + "词 5 n\n", "utf-8")
     with pytest.raises(InputError, match="line 7"):
         read_word_list(saved, "cedict")
-    with pytest.raises(InputError, match="name"):
-        read_word_list(saved, "divisions")
+    saved.write_text('Code;Name\n\n11;"青禾市"\n', "utf-8")
+    assert [item.word for item in read_word_list(saved, "divisions")] == ["青禾市", "青禾"]
+    saved.write_text('"云计算"\t5\n大模型,3,n\n', "utf-8")
+    with pytest.raises(InputError, match="line 2"):
+        read_word_list(saved, "terms")

@@ -37,6 +37,8 @@ def read_with_layout(
                 f"with ; between them, not {line[:80]!r}"
             )
         examples.append(KeywordExample(cells[0], keywords))
+    if examples and not any(k.lower() in e.text.lower() for e in examples for k in e.keywords):
+        raise InputError(f"{path}: no keyword is in its text. The text must be the first column")
     return FORMAT, examples
 
 

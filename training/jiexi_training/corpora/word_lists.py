@@ -1,13 +1,14 @@
 """Read published word lists as entries that say what kind of word each is."""
 
-import csv
 import lzma
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from jiexi.document.tagsets import COMMON_TAGS
 from jiexi.errors import InputError
+from jiexi.text.entries import EntryReader
 from jiexi.text.files import read_lines
 
 
@@ -59,6 +60,7 @@ _HANLP_KINDS = {"nrf": ("nr", "foreign"), "ntc": ("nt", "company"), "ni": ("n", 
 _HANLP_KINDS |= {"nn": ("n", "post"), "t": ("n", "time"), "j": ("nz", "short")}
 _HANLP_KINDS |= {tag: (tag, "") for tag in ("nr", "ns", "nt", "nz", "n", "v")}
 _HANLP_KINDS |= dict.fromkeys(["nf", "nh", "nm", "nb", "g"], ("n", "term"))
+_CHINESE_CELL = re.compile(r'[\u3400-\u9fff][^,;"\s]*')
 _FIGURATIVE = re.compile(r"\b(fig\.|idiom|slang|neologism|Internet|computing)")
 
 
@@ -95,10 +97,10 @@ def _wordfreq(path: Path) -> Iterator[Listed]:
 
 def _divisions(path: Path) -> Iterator[Listed]:
     """Administrative divisions, each also without its last character, as people write them."""
-    rows = csv.DictReader(read_lines(path))
-    for row in rows:
-        if not (name := (row.get("name") or "").strip()):
-            raise InputError(f"{path}, line {rows.line_num}: expected a CSV column called name")
+    names = [found[0] for found in map(_CHINESE_CELL.search, read_lines(path)) if found]
+    if not names:
+        raise InputError(f"{path}: expected rows that each have a division's Chinese name")
+    for name in names:
         yield Listed(name, "ns")
         if len(name) == 3 and name[-1] in "省市县区":
             yield Listed(name[:-1], "ns")
@@ -106,8 +108,8 @@ def _divisions(path: Path) -> Iterator[Listed]:
 
 def _first_column(kind: str, *, sample: bool = False) -> Callable[[Path], Iterator[Listed]]:
     def read(path: Path) -> Iterator[Listed]:
-        rows = filter(None, map(str.split, read_lines(path)))
-        return (Listed(row[0], kind, sample=sample) for row in rows)
+        entries = EntryReader(COMMON_TAGS).read(path, "utf-8")  # as a user's dictionary is read
+        return (Listed(entry[0], kind, sample=sample) for entry in entries)
 
     return read
 
