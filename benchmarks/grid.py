@@ -20,7 +20,7 @@ def speeds(calls: Calls, texts: list[str], seconds: float = 0.4) -> dict[str, fl
     """Thousands of characters a second. Calls that take one text at a time get fewer texts."""
     given = {name: few(texts) if one_by_one(name) else texts for name in calls}
     for name, call in calls.items():
-        call([text[:100] for text in given[name][:20]])
+        call([text[:100].rstrip() for text in given[name][:20]])
     times = fastest({name: partial(calls[name], given[name]) for name in calls}, seconds)
     return {name: sum(map(len, given[name])) / times[name] / 1e3 for name in calls}
 

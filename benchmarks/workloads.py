@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle
@@ -47,17 +48,14 @@ class Workloads:
             if not (lines := _lines(self.text)):
                 raise SystemExit(f"{self.text} has no text")
             pieces = [piece for line in lines for piece in _pieces(line, _PIECE_CHARS)]
-            return {
-                "queries": [piece for piece in pieces if len(piece) > 1] or lines,
-                "lines": lines,
-            }
+            return {"queries": pieces or lines, "lines": lines}
         assert self.data
         records = map(json.loads, _lines(self.data / "ir-qbqtc/dev.jsonl.xz"))
         paths = sorted(self.data.glob("raw-zh-docs/*.txt.xz"))
         technical = [line for path in paths for line in _lines(path)]
         random.Random(0).shuffle(technical)
         return {
-            "queries": [record["query"] for record in records if len(record["query"]) > 1],
+            "queries": _usable(record["query"] for record in records),
             "lines": _lines(self.data / "sighan2005/msr_test.utf8.xz"),
             "technical": technical,
         }
@@ -71,19 +69,23 @@ class Workloads:
 
 
 def _lines(path: Path) -> list[str]:
-    """A relation needs two characters, so shorter lines are left out."""
-    return [line for line in read_lines(path) if len(line.strip()) > 1]
+    return _usable(read_lines(path))
 
 
 def _pieces(text: str, size: int) -> list[str]:
-    return [text[start : start + size] for start in range(0, len(text) - 1, size)]
+    return _usable(text[start : start + size] for start in range(0, len(text), size))
+
+
+def _usable(texts: Iterable[str]) -> list[str]:
+    """A relation needs a visible character at each end, so shorter texts are left out."""
+    return [text for text in map(str.strip, texts) if len(text) > 1]
 
 
 def _take(texts: list[str], n_chars: int) -> list[str]:
     """The first texts, starting again if they run out."""
     taken = []
     for text in cycle(texts):
-        taken.append(text[: max(n_chars, 100)])
+        taken.append(text[: max(n_chars, 100)].rstrip())
         if (n_chars := n_chars - len(taken[-1])) <= 0:
             break
     return taken
