@@ -24,6 +24,7 @@ _HAS_HAN = f"[{HAN}]"
 _OWN_TAG = f"[a-z][a-z_]*|[{HAN}]+"
 _FINER_NOUN = "n[b-df-np-tv-z][a-z12]{0,2}"  # HanLP's nrf or ntch, but not note
 _LATIN_END = r"[A-Za-z\xc0-\u024f][0-9]*\Z"
+_PRODUCT = r"[A-Za-z]+ [1-9]\d{0,3} [A-Z][a-z]+"  # iPhone 15 Pro
 _NUMBER = r"[-+]?\d+(?:[.,'\s]\d+)*(?:[Ee][-+]?\d+)?"
 _COUNT = _NUMBER + "[?a-z]?"  # published lists have a few such as 3? and 125472s
 _LONG_NUMBER = r"[-+]?\d+(?:[.,]\d{3,})+(?:[Ee][-+]?\d+)?"  # which is no version, as 3.11 is
@@ -49,7 +50,7 @@ class EntryReader:
         for number, line in enumerate(lines, 1):
             if not isinstance(line, str):
                 raise TypeError(f"{name}, line {number}: expected str, not {type(line).__name__}")
-            line = line.removeprefix("\ufeff")
+            line = line.replace("\ufeff", "").replace("\u200b", "")  # both come with pasted text
             try:
                 if fields := self._split_tabs(line) if "\t" in line else self._split(line):
                     yield self.entry(*fields)
@@ -92,6 +93,8 @@ class EntryReader:
         # HanLP lists several tags, each before its count, with the commonest first.
         if len(tags) > 1 and (tags != fields[::2] or len(fields) % 2):
             raise InputError(f"expected a word, a number and a tag, not {line.strip()!r}")
+        if word in ("0", "1") and tags and re.match(_HAS_HAN, fields[0]):
+            raise InputError(f"{word} looks like a row number: the word must be the first field")
         count = next((field for field in fields if field.isdecimal() and float(field)), None)
         return word, count, tags[0] if tags else None
 
@@ -105,6 +108,8 @@ class EntryReader:
             if len(fields) == 2 and fields[1].isdecimal():
                 return fields[0], fields[1], None
             if len(fields) == 3 and fields[1].isdecimal() and fields[2].isalpha():
+                if fields[2] not in self._tags and re.fullmatch(_PRODUCT, line.strip()):
+                    return line.strip(), None, None
                 return fields[0], fields[1], fields[2]
         if len(line) > 10 * LONGEST_ENTRY:
             raise InputError(f"an entry has at most {LONGEST_ENTRY} characters, not {len(line)}")

@@ -103,6 +103,8 @@ def _match_brackets(line: str) -> dict[int, int]:
     waiting: dict[str, list[int]] = {opener: [] for opener in _OPENER_OF.values()}
     opened_at = {}
     for mark in _BRACKET.finditer(line):
+        if line.endswith((":)", ":-)", ";)"), 0, mark.end()):  # a smiley closes nothing
+            continue
         if partners := waiting.get(_OPENER_OF.get(mark.group(), "")):
             opened_at[mark.start()] = partners.pop()
         elif mark.group() in waiting:

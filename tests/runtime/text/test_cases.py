@@ -96,3 +96,7 @@ def test_no_grapheme_cluster_is_split(zh):
 def test_sentences(zh, zh_ud, sentences):
     for nlp in (zh, zh_ud):
         assert [s.text for s in nlp("".join(sentences)).sentences] == [s.strip() for s in sentences]
+
+
+def test_smileys_are_no_brackets(zh):
+    assert len(zh("好难过:(今天下雨。明天晴。后天呢:)").sentences) == 3

@@ -85,3 +85,10 @@ def test_a_frequency_of_zero_splits_in_any_spelling(freq):
 def test_a_frequency_must_be_a_number():
     with pytest.raises(jiexi.InputError, match="not a number"):
         jiexi.load().add_word("图书馆", freq="nz")
+
+
+def test_pasted_and_numbered_lines():
+    nlp = jiexi.load(user_dict=["iPhone 15 Pro", "松风渡口\u200b"])
+    assert nlp.cut("在松风渡口买iPhone 15 Pro") == ["在", "松风渡口", "买", "iPhone 15 Pro"]
+    with pytest.raises(jiexi.InputError, match="line 1: 1 looks like a row number"):
+        jiexi.load(user_dict=["1\t大模型", "2\t云计算"])
