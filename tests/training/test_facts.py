@@ -102,6 +102,8 @@ def test_layouts(tmp_path, content):
         ('{"text": "甲", "spo_list": [{"subject": "甲"}]}', "line 1: each item"),
         ("甲\t乙\t父亲\t甲，乙", "line 1: expected a header"),
         ("sentence,relation,head,tail\n甲,乙,父亲,甲,乙", "line 2: this row has 5 columns"),
+        ("sentence,relation,head,tail\nTotal,,,", "line 2: a row needs"),
+        ("[\n{}\n]", "line 1: each line must be one JSON object"),
         ("sentence,relation,head,tail\n", "is empty"),
     ],
 )

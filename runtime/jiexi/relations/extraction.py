@@ -43,6 +43,9 @@ class FactModel:
             spans = sorted({checked_span(texts[0], s, f"span {i}") for i, s in enumerate(spans, 1)})
         found: list[list[Relation]] = [[] for _ in texts]
         places = ((i, *span) for i, text in enumerate(texts) for span in sentence_spans(text))
+        if spans is None:
+            worth_reading = self._finder.cues.may_hold_facts
+            places = ((i, a, b) for i, a, b in places if worth_reading(texts[i][a:b]))
         while placed := list(islice(places, _BATCH_SENTENCES)):
             sentences = [texts[index][start:end] for index, start, end in placed]
             given = None if spans is None else [list(_within(spans, a, b)) for _, a, b in placed]

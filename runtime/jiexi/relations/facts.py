@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jiexi.bundle.stages import FactStage, Stage
+from jiexi.relations.cues import Cues
 from jiexi.relations.examples import Span
 from jiexi.relations.proposals import CharacterFeatures, Proposals, padded_length, propose
 from jiexi.text.sentences import sentence_ends
@@ -46,7 +47,8 @@ class FactFinder:
     """Runs the two graphs: one reads sentences and scores their spans, and one scores pairs."""
 
     def __init__(self, stage: Stage[FactStage], *, uncued_cost: float = UNCUED_COST) -> None:
-        self._cues = [re.compile(stage.config.cues.get(own, "")) for own in stage.config.labels]
+        patterns = [stage.config.cues.get(label, "") for label in stage.config.labels]
+        self.cues = Cues(patterns, stage.arrays["folds"])
         self._uncued_cost = np.float32(uncued_cost)
         self._features = CharacterFeatures(stage.arrays)
         self._read, self._pair = stage.graphs["spans"], stage.graphs["pairs"]
@@ -82,8 +84,7 @@ class FactFinder:
                 else:
                     own_odds = np.full(firsts.shape, _GIVEN_ODDS, np.float32)
                 (scores,) = self._pair(states[members], lengths[members], spans, own_odds)
-                texts = [sentences[i] for i in own[members]]
-                uncued = np.array([[not cue.search(text) for cue in self._cues] for text in texts])
+                uncued = np.array([self.cues.missing(sentences[i]) for i in own[members]])
                 scores = scores - self._uncued_cost * uncued[:, None, None]
                 chances = 0.5 + 0.5 * np.tanh(scores / 2)
                 yield from zip(own[members].tolist(), spans, chances, strict=True)

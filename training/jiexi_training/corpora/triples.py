@@ -48,6 +48,9 @@ def read_with_layout(
                 places = _places(header)
             else:
                 examples.append(_deepke(_cells(line, separator), places, len(header)))
+        except json.JSONDecodeError as error:
+            problem = f"each line must be one JSON object ({error.msg})"
+            raise InputError(f"{path}, line {number}: {problem}") from None
         except (ValueError, csv.Error) as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     if not examples:
@@ -92,4 +95,6 @@ def _deepke(row: list[str], places: list[int], width: int) -> FactExample:
     if len(row) != width:
         raise ValueError(f"this row has {len(row)} columns where {width} are due")
     text, *triple = (row[place].strip() for place in places)
+    if not (text and all(triple)):
+        raise ValueError("a row needs a sentence, a subject, a relation and an object")
     return FactExample(text, (Triple(*triple),), complete=False)
