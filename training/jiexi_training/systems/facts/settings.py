@@ -11,7 +11,6 @@ from jiexi_training.systems.settings import (
     Chance,
     Count,
     Dropout,
-    Flag,
     HeadSettings,
     NetworkSettings,
     Size,
@@ -62,8 +61,6 @@ class FactSettings(HeadSettings):
     """The chance that a span is replaced by another that has had the same role."""
     fact_weight: Amount = 1.0
     """How much more a missed fact costs than a wrong one."""
-    bfloat16: Flag = False
-    """Multiply in 16 bits, which is faster on a processor that has instructions for it."""
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:

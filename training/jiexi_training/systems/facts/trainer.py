@@ -112,9 +112,16 @@ class FactTrainer(Trainer):
         network, recipe, sentences = self.model.network, self.job.recipe, batch.items
         lengths, rows = self._features([sentence.text for sentence in sentences])
         rows[:, :, 0][rng.random(rows.shape[:2]) < recipe.feature_dropout] = UNKNOWN
-        with torch.autocast(network.device.type, torch.bfloat16, enabled=recipe.bfloat16):
-            states, odds = network.spans(network.tensor(lengths), network.tensor(rows))
-        states = states.float()
+        states, odds = network.spans(network.tensor(lengths), network.tensor(rows))
+        # Pairs come in many shapes, and PyTorch would compile 16-bit products anew for each.
+        with torch.autocast(network.device.type, enabled=False):
+            total = self._total_loss(sentences, lengths, states.float(), odds)
+        return total * (100 / max(recipe.batch_size, 1))
+
+    def _total_loss(
+        self, sentences: Sequence[Sentence], lengths: np.ndarray, states: Tensor, odds: Tensor
+    ) -> Tensor:
+        network = self.model.network
         right, counted = _span_targets(sentences, odds.shape)
         total = (softplus(odds) * network.tensor(counted)).sum()
         total = total - odds[network.tensor(right)].sum()
@@ -129,7 +136,7 @@ class FactTrainer(Trainer):
             own_lengths = network.tensor(lengths[members])
             scores = network.pairs(states[index], own_lengths, spans, own_odds)
             total = total + self._pair_loss([sentences[i] for i in members], own, scores)
-        return total * (100 / max(recipe.batch_size, 1))
+        return total
 
     def _pair_loss(
         self, sentences: Sequence[Sentence], proposals: Proposals, scores: Tensor
