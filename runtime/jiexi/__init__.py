@@ -120,7 +120,7 @@ def load_relations(
     """
     bundle, hardware = Bundle(model), Hardware.choose(threads, device, providers)
     if "relate" not in bundle.manifest.stages:
-        raise ModelError(f"{model} gives no relations; use en-relations or zh-relations")
+        raise ModelError(f"{model} gives no relations; use zh-facts, zh-relations or en-relations")
     return RelationClassifier(str(model), bundle.stages(hardware), hardware)
 
 

@@ -62,9 +62,9 @@ class FactModel:
         for index, _, chances in self._finder.score(texts, given):
             scores[near[index][0]] = chances[0, 1].tolist()
         relations = []
-        for (text, head, tail), own in zip(pairs, scores, strict=True):
-            label = own.index(max(own)) if max(own) >= 0.5 else len(own)
-            relations.append(self._relation(text, Fact(head, tail, label, own)))
+        for (text, head, tail), row in zip(pairs, scores, strict=True):
+            label = row.index(max(row)) if max(row) >= 0.5 else len(row)
+            relations.append(self._relation(text, Fact(head, tail, label, row)))
         return relations
 
     @cached_property

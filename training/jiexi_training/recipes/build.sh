@@ -43,3 +43,9 @@ jiexi label "$data"/raw-zh-open/{wiki,news}*.xz \
 for name in zh zh-tiny zh-ud zh-ud-open en-ud en-relations zh-relations; do
     ship $name
 done
+
+# zh-facts goes on from a first run of its own recipe, whose negative examples are all random.
+first=('init=""' n_negatives=2000 n_screened=0 swap=0.2 fact_weight=1.5)
+jiexi train zh-facts --data "$data" -o runs/zh-facts-first --threads 1 "${first[@]/#/--set=stages.relate.}"
+jiexi export runs/zh-facts-first --float -o runs/zh-facts-first-bundle
+ship zh-facts

@@ -46,8 +46,9 @@ class FactNetwork(Network):
         self.between = nn.Linear(_VALUE_WIDTH + 2 * _N_BARRIERS, width)
         self.head_rivals, self.tail_rivals = nn.Linear(width, width), nn.Linear(width, width)
         self.highway = nn.Linear(width, 2 * width)
-        self.heads = nn.ModuleDict({"main": nn.Linear(width, len(stage.labels))})
-        self.heads["main"].bias.data -= 4  # type: ignore[operator]
+        output = nn.Linear(width, len(stage.labels))
+        output.bias.data -= 4
+        self.heads = nn.ModuleDict({"main": output})
 
     def spans(self, lengths: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
         """-> [sentence, character, width] states, and [sentence, first, length - 1] log-odds."""
@@ -108,7 +109,9 @@ class FactNetwork(Network):
         by_tail = self.tail_rivals((hidden * weights[:, :, None]).amax(dim=1))
         transform, gate = self.highway(hidden + by_head[:, :, None] + by_tail[:, None]).chunk(2, 3)
         hidden = hidden + gate.sigmoid() * (transform.relu() - hidden)
-        doubt = logsigmoid(odds)[:, :, None]
+        # ONNX Runtime rounds the logarithms at an array's ragged end differently, which would make
+        # a score depend on its batch. With 16 copies of each value, the array has no such end.
+        doubt = logsigmoid(odds[:, :, None].repeat(1, 1, 16))[:, :, :1]
         return self.heads["main"](hidden).float() + (doubt[:, :, None] + doubt[:, None])
 
     def graphs(self) -> dict[str, GraphSpec]:

@@ -143,7 +143,8 @@ class FactTrainer(Trainer):
     ) -> Tensor:
         """A corpus gives strings, so a fact is found if any pair of their mentions has it."""
         wrong = np.zeros(scores.shape, np.float32)  # [sentence, head, tail, label]
-        places, facts = [], []
+        places: list[tuple[int, int, int, int]] = []
+        facts: list[int] = []  # the number of the fact that each place would state
         for index, (sentence, count) in enumerate(zip(sentences, proposals.counts, strict=True)):
             wrong[index, :count, :count] = sentence.known
             mentions: dict[str, list[int]] = {}
