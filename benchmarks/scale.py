@@ -62,7 +62,7 @@ def _rules(lines: list[str]) -> Rows:
     def without_rules() -> object:
         with mock.patch(
             "jiexi.pipeline.analyser.constraints",
-            lambda s: np.where(s == SPACE, FORCED, np.float32(0)),
+            lambda s, **_: np.where(s == SPACE, FORCED, np.float32(0)),
         ):
             return nlp.cut_batch(lines)
 
