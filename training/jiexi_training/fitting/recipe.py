@@ -98,7 +98,7 @@ def _inherit_kinds(stages: Any) -> None:
 
 def _segmenter_stage(stages: dict[str, StageSettings]) -> dict[str, StageSettings]:
     """A copy of the cut stage that a relation model names or inherits, to be saved with it."""
-    if not (relate := stages.get("relate")) or "cut" in stages:
+    if not (relate := stages.get("relate")) or "cut" in stages or relate.kind == "facts":
         return {}
     source = relate.network.given().get("segmenter")
     if source is None and relate.init:
