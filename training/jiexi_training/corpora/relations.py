@@ -25,6 +25,7 @@ Rows = Iterator[tuple[int, str]]
 class RelationExample(NamedTuple):
     pair: Pair
     label: str
+    teacher_scores: dict[str, float] | None = None  # a student learns these in place of the label
 
 
 def read_relations(
@@ -120,7 +121,11 @@ def _jsonl(line: str, rows: Rows) -> RelationExample:
     label = record.get("label") if isinstance(record, dict) else None
     if not isinstance(label, str) or not label.strip():
         raise ValueError('expected an object with "text", "head", "tail" and a "label" string')
-    return RelationExample(from_record(record), label.strip())
+    if (scores := record.get("teacher_scores")) is not None:
+        values = list(scores.values()) if isinstance(scores, dict) else []
+        if not (all(isinstance(p, int | float) and 0 <= p <= 1 for p in values) and any(values)):
+            raise ValueError('"teacher_scores" must give labels their probabilities, not all zero')
+    return RelationExample(from_record(record), label.strip(), scores)
 
 
 def locate(text: str, head: str, tail: str) -> tuple[Span, Span]:

@@ -65,8 +65,12 @@ def read_recipe(recipe: StrPath, overrides: Sequence[str] = ()) -> Recipe:
             f"unknown recipe {str(recipe)!r}: no such file exists, and the built-in recipes are "
             + ", ".join(recipe_names())
         )
-    table = {"name": path.stem, **_parse("\n".join(read_lines(path)), str(path))}
+    table = {"name": path.stem, **read_table(path)}
     return make_recipe(table, str(path), overrides)
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    return _parse("\n".join(read_lines(path)), str(path))
 
 
 def make_recipe(table: dict[str, Any], name: str, overrides: Sequence[str] = ()) -> Recipe:

@@ -39,8 +39,16 @@ make zh-ud-wiki
 jiexi label "$data"/raw-zh-open/{wiki,news}*.xz \
     --chars 2600000 -m runs/zh-ud-wiki-bundle -o $labelled/wiki.mid.conllu
 
+# English. en-ud finds the nouns of the pairs that en-relations learns to reject.
+ship en-ud
+make en-relations-plain
+python -m jiexi_training.distilling.relations training/jiexi_training/recipes/teachers/en-relations.toml \
+    --data "$data" -o $labelled/semeval.variants.jsonl
+python -m jiexi_training.distilling.relations.negatives runs/en-relations-plain-bundle semeval-train \
+    --data "$data" -o $labelled/semeval.negatives.jsonl
+
 # The small models. zh comes first: zh-ud copies its names stage, and zh-relations its cut stage.
-for name in zh zh-tiny zh-ud zh-ud-open en-ud en-relations zh-relations; do
+for name in zh zh-tiny zh-ud zh-ud-open en-relations zh-relations; do
     ship $name
 done
 

@@ -47,7 +47,8 @@ class RelationTrainer(Trainer):
             raise job.fail("a relations network has one head, so its corpora cannot name another")
         corpora = [job.data.relations(source.corpus) for source in job.recipe.train]
         examples = [example for own in corpora for example in own]
-        seen = {label for e in examples for label in (e.label, reverse_label(e.label))}
+        seen = {label for e in examples for label in (e.label, *(e.teacher_scores or ()))}
+        seen |= set(map(reverse_label, seen))
         old = job.init_config(RelationStage)
         labels = extended(old.labels if old and job.recipe.keeps_labels else (), seen)
         directed = any(relation_type(label) != label for label in labels)
@@ -92,7 +93,7 @@ class RelationTrainer(Trainer):
         featurize = Featurizer(arrays, cut)
         self.sources = [self._items(own, featurize, labels, directed) for own in corpora]
 
-    def size(self, item: tuple[np.ndarray, np.ndarray, int]) -> int:
+    def size(self, item: tuple[np.ndarray, ...]) -> int:
         return len(item[0])
 
     def dev_scores(self) -> dict[str, float]:
@@ -133,12 +134,13 @@ class RelationTrainer(Trainer):
     @staticmethod
     def _items(
         examples: list[RelationExample], featurize: Featurizer, labels: list[str], directed: bool
-    ) -> list[tuple[np.ndarray, np.ndarray, int]]:
+    ) -> list[tuple[np.ndarray, ...]]:
         pairs = [in_text_order(e.pair) if directed else e.pair for e in examples]
-        gold = [
-            labels.index(e.label if pair is e.pair else reverse_label(e.label))
-            for e, pair in zip(examples, pairs, strict=True)
-        ]
+        gold = np.zeros((len(pairs), len(labels)), np.float32)  # a probability for each label
+        for row, e, pair in zip(gold, examples, pairs, strict=True):
+            for label, score in (e.teacher_scores or {e.label: 1.0}).items():
+                row[labels.index(label if pair is e.pair else reverse_label(label))] = score
+        gold /= gold.sum(axis=1, keepdims=True)
         sequences = featurize(pairs)
         words = np.split(sequences.words, sequences.word_lengths.cumsum()[:-1])
         chars = np.split(sequences.chars, sequences.char_lengths.cumsum()[:-1])

@@ -1,0 +1,1 @@
+"""Make more relation examples, and label them with a teacher over a pretrained encoder."""
