@@ -9,6 +9,7 @@ from jiexi.bundle.loading import Bundle
 from jiexi.bundle.manifest import Credit, Scores
 from jiexi.bundle.stages import RelationStage
 from jiexi.errors import InputError
+from jiexi.relations.pairs import named_segmenter
 from jiexi.text.files import StrPath
 from jiexi_export.scoring import Trial
 from jiexi_training.corpora.catalogue import Corpus
@@ -93,7 +94,7 @@ def _with_segmenter(source: Source) -> Source:
     config = source.models["relate"].config if "relate" in source.models else None
     if not isinstance(config, RelationStage) or not config.segmenter or "cut" in source.models:
         return source
-    segmenter = Bundle(config.segmenter)
+    segmenter = named_segmenter(config.segmenter)
     return replace(
         source,
         models={"cut": restore(segmenter, "cut"), **source.models},

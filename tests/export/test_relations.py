@@ -82,3 +82,16 @@ def test_a_format_1_bundle_reads_the_segmenter_that_it_names(folder):
     assert jiexi.load_relations(folder / "old").classify(*PAIR) == expected
     assert list(export(folder / "old", folder / "new").stages) == ["cut", "relate"]
     assert jiexi.load_relations(folder / "new").classify(*PAIR) == expected
+
+
+def test_a_format_1_bundle_that_names_zh_keeps_the_words_of_that_time(tmp_path):
+    old = shutil.copytree(Bundle("zh-relations").folder, tmp_path / "old")
+    manifest = json.loads((path := old / "manifest.json").read_bytes())
+    # Format 1's zh was a window network. Retraining zh-relations must keep that stage somewhere.
+    assert manifest["stages"].pop("cut")["kind"] == "window"
+    del manifest["stages_checksum"]
+    files = {name: own for name, own in manifest["files"].items() if name.startswith("relate.")}
+    path.write_text(json.dumps({**manifest, "format": 1, "files": files}))
+    pair = "王小明穿着T恤站在直播间里", (0, 3), (9, 12)
+    expected = jiexi.load_relations("zh-relations").classify(*pair)
+    assert jiexi.load_relations(old).classify(*pair) == expected

@@ -29,7 +29,15 @@ def with_segmenter(stages: Mapping[str, Stage], hardware: Hardware) -> Mapping[s
     name = stages["relate"].config.segmenter
     if "cut" in stages or not name:
         return stages
-    return {"cut": Bundle(name).stages(hardware)["cut"], **stages}
+    return {"cut": named_segmenter(name).stage("cut", hardware), **stages}
+
+
+def named_segmenter(name: str) -> Bundle:
+    """The bundle that has the cut stage which a relation model of format 1 names.
+
+    The `zh` of that time lives on in `zh-relations`, so such a model keeps its very words.
+    """
+    return Bundle("zh-relations" if name == "zh" else name)
 
 
 def cutter(stage: Stage | None) -> Cutter | None:
