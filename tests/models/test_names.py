@@ -32,7 +32,9 @@ def f1(table, *labels):
 
 def pipeline_of(run):
     checkpoint = Checkpoint(run.folder)
-    return jiexi.Pipeline("tuned", {t: checkpoint.model(t).stage() for t in checkpoint.recipe.stages})
+    return jiexi.Pipeline(
+        "tuned", {t: checkpoint.model(t).stage() for t in checkpoint.recipe.stages}
+    )
 
 
 @pytest.mark.parametrize(("model", "names", "others"), [("zh", 80, 85), ("zh-open", 60, 75)])
@@ -62,7 +64,9 @@ def test_a_new_type_leaves_the_old_ones(zh, gold, tmp_path):
         for _, drug, frame in itertools.product(range(3), drugs, frames):
             name = [frame.index("#"), frame.index("#") + len(drug), "DRUG"]
             print(json.dumps({"text": frame.replace("#", drug), "entities": [name]}), file=file)
-    nlp = pipeline_of(jiexi_training.train(init="zh", data=tmp_path, output=tmp_path / "run", threads=1))
+    nlp = pipeline_of(
+        jiexi_training.train(init="zh", data=tmp_path, output=tmp_path / "run", threads=1)
+    )
     found = nlp("王小明在上海服用阿司匹林。").entities
     assert [entity.label for entity in found] == ["PER", "LOC", "DRUG"]
     before, after = (f1(name_table(own, gold), *NAMES, *OTHERS) for own in (zh, nlp))
@@ -70,9 +74,13 @@ def test_a_new_type_leaves_the_old_ones(zh, gold, tmp_path):
 
 
 def test_a_narrow_corpus_leaves_the_tags_that_it_lacks(zh, gold, tmp_path):
-    lines = [f"我/r {verb}/v {noun}/drug" for verb in "吃买" for noun in ("布洛芬", "红霉素", "甲硝唑")]
+    lines = [
+        f"我/r {verb}/v {noun}/drug" for verb in "吃买" for noun in ("布洛芬", "红霉素", "甲硝唑")
+    ]
     (tmp_path / "train.txt").write_text("\n".join(lines * 30), "utf-8")
-    nlp = pipeline_of(jiexi_training.train(init="zh", data=tmp_path, output=tmp_path / "run", threads=1))
+    nlp = pipeline_of(
+        jiexi_training.train(init="zh", data=tmp_path, output=tmp_path / "run", threads=1)
+    )
     assert nlp.tag("我吃红霉素")[-1] == ("红霉素", "drug")
     words = [zh.cut(example.text) for example in gold]
     pairs = zip(zh.from_words(words), nlp.from_words(words), strict=True)

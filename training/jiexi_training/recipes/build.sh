@@ -18,7 +18,6 @@ for name in zh-bert zh-ud-bert; do
     ship $name --no-encoder
     jiexi export $name -o runs/$name-bundle
 done
-make names-bert
 make zh-ud-open-bert
 
 # Their labels.
@@ -27,7 +26,6 @@ jiexi label "$data"/raw-zh-scraped/*.xz "$data"/raw-zh-open/{dialog,fiction}*.xz
 jiexi label "$data"/raw-zh-open/{wiki,news}*.xz --chars 1300000 \
     -m runs/zh-bert-bundle -o $labelled/wiki.pku.conllu \
     -m runs/zh-ud-bert-bundle -o $labelled/wiki.ud.conllu \
-    -m runs/names-bert-bundle -o $labelled/wiki.names.conllu \
     -m runs/zh-ud-open-bert-bundle -o $labelled/wiki.open.conllu
 jiexi label "$data"/raw-zh-*/*.xz \
     --chars 2200000 --phrases -m runs/zh-bert-bundle -o $labelled/phrases.pku.conllu

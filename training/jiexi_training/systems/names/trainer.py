@@ -26,11 +26,11 @@ from jiexi.text.rules import constraints
 from jiexi.text.sentences import sentence_ends
 from jiexi.text.shapes import SPACE
 from jiexi_training.corpora.examples import Example
-from jiexi_training.corpora.rehearsal import general_sentences
 from jiexi_training.corpora.word_lists import Listed, read_word_list
 from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
 from jiexi_training.systems.model import Model
 from jiexi_training.systems.names import lessons, word_lists
+from jiexi_training.systems.names.keeping import Rehearsal
 from jiexi_training.systems.names.lessons import DERIVED, Lesson, Targets
 from jiexi_training.systems.names.network import NamesNetwork
 from jiexi_training.systems.names.settings import NamesSettings
@@ -42,6 +42,7 @@ _LONG_CLAUSE = re.compile("[\u4e00-\u9fff]{12,}")
 _GLUED = 0.75  # how often a sentence runs on from one that ends in a mark, as in a paragraph
 _ROUND = 256  # a batch has a multiple of so many rows, since each new size needs new kernels
 _WORDS_WEIGHT = 0.3  # of the loss on words and tags, against that on names
+_REHEARSED = 2  # characters of general text for each of the corpus's, in fine-tuning
 _PRETRAINED_SCALE = 0.4
 _NEVER = -1e4
 
@@ -69,7 +70,7 @@ class NamesTrainer(Trainer):
         named = (own for source in self.sources for own in source if not own.word_targets)
         self._vary = Variation(named if recipe.variation else [], words, self._targets)
         keeps = recipe.keeps_labels and recipe.keep
-        self._general = general_sentences() if keeps else []
+        self._general = Rehearsal(job, varied=not settings.encoded) if keeps else None
         everything = "".join(own.text for source in self.sources for own in source)
         chars = [char for char, n in Counter(everything).most_common() if n >= recipe.min_count[0]]
         arrays |= self._choose_keys(inherited, chars)
@@ -101,8 +102,9 @@ class NamesTrainer(Trainer):
             else own
             for own in batch.items
         ]
-        if self._kept:
-            items += self._rehearsal(sum(len(own.text) for own in items), random)
+        if self._general:  # it has any of the old labels, and none of the new
+            texts = self._general.draw(_REHEARSED * sum(len(own.text) for own in items), random)
+            items += [Lesson(text, self._old_labels * len(text)) for text in texts]
         inputs, scored, targets, word_targets = self._lay_out(items, rng)
         hidden = network.hidden(*inputs).index_select(0, scored)
         scores = functional.pad(network.heads["main"](hidden).float(), (1, 0))  # outside scores 0
@@ -120,18 +122,6 @@ class NamesTrainer(Trainer):
             loss = loss + _WORDS_WEIGHT * functional.cross_entropy(positions, word_targets % 4)
             loss = loss + _WORDS_WEIGHT * functional.cross_entropy(tags, word_targets // 4)
         return loss
-
-    def _rehearsal(self, n_chars: int, random: Random) -> list[Lesson]:
-        """About so much general text, which has any of the old labels and none of the new."""
-        texts: list[str] = []
-        while n_chars > 0:
-            text = random.choice(self._general)
-            if not self.settings.encoded:  # splicing makes names and contexts that are new
-                other = random.choice(self._general)
-                text = text[: random.randint(1, len(text))] + other[random.randrange(len(other)) :]
-            texts.append(text)
-            n_chars -= len(text)
-        return [Lesson(text, self._old_labels * len(text)) for text in texts]
 
     def _lay_out(
         self, items: list[Lesson], rng: np.random.Generator
@@ -267,7 +257,7 @@ class NamesTrainer(Trainer):
 
         self._windows = windows
         texts = [own.text for source in self.sources for own in source]
-        texts += self._general
+        texts += self._general.texts if self._general else []
         texts += [example.text for example in job.data.examples(str(job.recipe.dev))]
         self._cache.fill(own for text in texts for own, _ in windows(text))
         return int(facts.width)
