@@ -51,7 +51,7 @@ def score_corpus(
         # A lattice whose words are whole names can stand in for the segmenter, or be one.
         if len(stages) == 1 and OUTSIDE in (finder := next(iter(stages.values()))).config.tags:
             stages = dict.fromkeys(["cut", "entities"], finder)
-        table = metrics.name_table(Pipeline(model, stages), gold)
+        table = metrics.name_table(Pipeline(model, stages, grain=grain), gold)
         scores = Scores(metrics.score_names(table))
         scores.by_label = table
         return scores

@@ -45,6 +45,8 @@ class NamesSettings(HeadSettings):
     """How many of the listed words the stage keeps."""
     derive: Flag = False
     """Mark dates, times, money, percentages and bracketed titles in every corpus, by patterns."""
+    repeats: dict[str, Size] = Field(default_factory=dict)
+    """For each rare label, how many times a sentence that has it is counted in its corpus."""
     held_out: tuple[str, ...] = ()
     """Corpora for scoring; a training sentence that shares a long clause with one is dropped."""
     variation: Chance = 0.0

@@ -201,7 +201,10 @@ class NamesTrainer(Trainer):
             outside = self._targets.outside(spoken | set(DERIVED if derive else ()))
             made = [self._from_names(part, outside) for e in examples for part in e.sentences()]
         held = self._held_out_clauses()
-        return [own for own in made if not held or held.isdisjoint(_LONG_CLAUSE.findall(own.text))]
+        made = [own for own in made if not held or held.isdisjoint(_LONG_CLAUSE.findall(own.text))]
+        repeats = job.recipe.repeats
+        counts = (max((repeats.get(name[2], 1) for name in own.names), default=1) for own in made)
+        return [own for own, count in zip(made, counts, strict=True) for _ in range(count)]
 
     def _from_names(self, example: Example, outside: str) -> Lesson:
         folded = example.text.translate(self._folds) if self.job.recipe.derive else None
