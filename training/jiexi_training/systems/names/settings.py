@@ -58,7 +58,11 @@ class NamesSettings(HeadSettings):
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:
-        return super().fine_tuning(config) | {"learning_rate": 0.002, "min_count": [1, 2]}
+        return super().fine_tuning(config) | {
+            "learning_rate": 0.002,
+            "min_count": [1, 2],
+            "batch_size": 150,
+        }
 
     def corpora(self) -> list[str]:
         return [*super().corpora(), *self.word_lists]

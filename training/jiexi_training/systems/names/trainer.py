@@ -43,6 +43,7 @@ _GLUED = 0.75  # how often a sentence runs on from one that ends in a mark, as i
 _ROUND = 256  # a batch has a multiple of so many rows, since each new size needs new kernels
 _WORDS_WEIGHT = 0.3  # of the loss on words and tags, against that on names
 _REHEARSED = 2  # characters of general text for each of the corpus's, in fine-tuning
+_PLANTED = 0.5  # the chance that such a sentence is given one of the new names
 _PRETRAINED_SCALE = 0.4
 _NEVER = -1e4
 
@@ -91,6 +92,13 @@ class NamesTrainer(Trainer):
         self._kept = deepcopy(self.model.network) if keeps else None
         known = job.init.config.tags if job.init else ()
         self._old_labels = self._targets.outside(set(stage.tags) - set(known))
+        self._new_names = [
+            (own.text[start:end], own.targets[start:end])
+            for source in (self.sources if keeps else ())
+            for own in source
+            for start, end, label in own.names
+            if label not in known
+        ]
         self._penalties = torch.from_numpy(np.where(self._targets.allowed, 0, _NEVER)).float()
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
@@ -104,7 +112,7 @@ class NamesTrainer(Trainer):
         ]
         if self._general:  # it has any of the old labels, and none of the new
             texts = self._general.draw(_REHEARSED * sum(len(own.text) for own in items), random)
-            items += [Lesson(text, self._old_labels * len(text)) for text in texts]
+            items += [self._rehearsed(text, random) for text in texts]
         inputs, scored, targets, word_targets = self._lay_out(items, rng)
         hidden = network.hidden(*inputs).index_select(0, scored)
         scores = functional.pad(network.heads["main"](hidden).float(), (1, 0))  # outside scores 0
@@ -122,6 +130,14 @@ class NamesTrainer(Trainer):
             loss = loss + _WORDS_WEIGHT * functional.cross_entropy(positions, word_targets % 4)
             loss = loss + _WORDS_WEIGHT * functional.cross_entropy(tags, word_targets // 4)
         return loss
+
+    def _rehearsed(self, text: str, random: Random) -> Lesson:
+        """A name of a new type may be put in, or it would be learnt only in the corpus's style."""
+        targets = self._old_labels * len(text)
+        if self._new_names and not self.settings.encoded and random.random() < _PLANTED:
+            (name, own), at = random.choice(self._new_names), random.randrange(len(text))
+            return Lesson(text[:at] + name + text[at:], targets[:at] + own + targets[at:])
+        return Lesson(text, targets)
 
     def _lay_out(
         self, items: list[Lesson], rng: np.random.Generator

@@ -11,7 +11,7 @@ from jiexi_training.corpora.rehearsal import general_sentences
 from jiexi_training.scoring.metrics import examples_of
 from jiexi_training.systems.trainer import Job
 
-_SAME_TAG_SET = 0.75  # the share of a corpus's words that must have tags which the model knows
+_SAME_TAG_SET = 0.5  # the share of a corpus's distinct tags that the model must know
 _RARE = 5  # a corpus with fewer examples of a tag than this cannot teach it
 _NEGLIGIBLE = 0.02  # of general text
 _SHARE = 0.5  # how much general text there is at least, against the corpus
@@ -21,12 +21,12 @@ def rehearsal(job: Job[Any], examples: Sequence[Example]) -> list[Example]:
     """The examples to add. There are none if the corpus has a tag set of its own, or a full one."""
     assert job.init
     counts = Counter(chain.from_iterable(example.tags or () for example in examples))
-    n_known = sum(counts[tag] for tag in job.init.config.tags)
+    n_known = len(counts.keys() & job.init.config.tags)
     is_chinese = all(
         getattr(model.config, "language", "zh") == "zh"
         for model in (job.init, *job.earlier.values())
     )
-    if not (n_known and is_chinese) or n_known < _SAME_TAG_SET * counts.total():
+    if not (n_known and is_chinese) or n_known < _SAME_TAG_SET * len(counts):
         return []
     models = {**job.earlier, job.task: job.init}
     nlp = Pipeline("the starting model", {task: model.stage() for task, model in models.items()})
