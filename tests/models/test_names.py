@@ -37,7 +37,7 @@ def pipeline_of(run):
     )
 
 
-@pytest.mark.parametrize(("model", "names", "others"), [("zh", 80, 85), ("zh-open", 60, 75)])
+@pytest.mark.parametrize(("model", "names", "others"), [("zh", 80, 85), ("zh-open", 65, 80)])
 def test_each_label_is_found(gold, model, names, others):
     table = name_table(jiexi.load(model, threads=1), gold)
     assert f1(table, *NAMES) >= names

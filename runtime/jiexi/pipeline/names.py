@@ -61,7 +61,7 @@ class EntityFinder:
             return [[] for _ in texts]
         batch, own = Batch(texts, self._scorer.margin), slice(firsts[0], firsts[-1])
         gaps = constraints(batch.shapes)
-        vectors = [self._analyser.segmenter.vectors(texts)] if self._analyser else []  # type: ignore[union-attr]
+        vectors = [self._analyser.segmenter.vectors(texts)] if self._analyser else []  # type: ignore[attr-defined]
         scores = self._scorer.score(batch, gaps, *vectors)
         origins = batch.origins(firsts)
         starts, ends = columns.starts[own] + origins, columns.ends[own] + origins
