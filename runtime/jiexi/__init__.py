@@ -105,7 +105,7 @@ def load_relations(
     'Cause-Effect(e2,e1)'
 
     Args:
-        model: The name of a shipped relation model, or a bundle's folder.
+        model: "zh-facts", "zh-relations", "en-relations", or a bundle's folder.
         threads: How many threads a network may use. By default, as many as the process has cores.
         device: "cpu", "gpu" (any GPU, with the `gpu` extra) or "cuda".
         providers: ONNX Runtime's execution providers, in place of `device`.
