@@ -18,7 +18,12 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, /dev/ful
 
 def start(*arguments):
     line = [sys.executable, "-m", "jiexi", "cut", *map(str, arguments)]
-    return subprocess.Popen(line, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    # A shell's background job ignores Ctrl-C, and so would its children unless they are told.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(line, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def ask(process):
