@@ -43,5 +43,5 @@ class CascadeSettings(WordSettings):
 
     @classmethod
     def fine_tuning(cls, config: StageConfig) -> dict[str, Any]:
-        own = {"linear_rate": 0.5, "linear_epochs": 4, "learning_rate": 0.0005, "epochs": 4}
+        own = {"linear_rate": 1.0, "linear_epochs": 4, "learning_rate": 0.002, "epochs": 4}
         return super().fine_tuning(config) | own | {"batch_size": 64}
