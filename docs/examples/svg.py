@@ -37,4 +37,5 @@ def text_width(text: str) -> float:
 
 def save(svg: Element, path: Path) -> None:
     indent(svg)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(tostring(svg, "unicode") + "\n", "utf-8")

@@ -13,6 +13,7 @@ from jiexi.cli.stream import hardware_options, load_dictionaries, stream
 from jiexi.errors import InputError
 from jiexi.pipeline.pipeline import Pipeline
 from jiexi.relations import examples
+from jiexi.relations.candidates import is_chinese
 from jiexi.relations.classifier import RelationClassifier
 from jiexi.relations.nouns import ENGLISH_READER
 from jiexi.relations.relation import Relation
@@ -76,6 +77,10 @@ class _Renderer:
         classified = self.rel.classify_batch(pairs.values())
         found = {index: [relation] for index, relation in zip(pairs, classified, strict=True)}
         is_english = self.rel.reader == ENGLISH_READER
+        opens = is_english and chunk.first == 1 and plain and not pairs
+        if opens and all(map(is_chinese, plain.values())):  # most likely -m was forgotten
+            problem = f"{self.rel.name} does not read Chinese: pass -m zh-facts or -m zh-relations"
+            raise chunk.error(min(plain), problem)
         tasks = ["parse"] if is_english else ["entities"] + ["tag"] * self.args.nouns
         texts = self.nlp.pipe(plain.values(), tasks=tasks) if self.nlp else plain.values()
         options = {"nouns": self.args.nouns, "threshold": self.args.threshold}

@@ -133,3 +133,10 @@ def test_an_english_line_does_not_end_a_chinese_run(run, tmp_path):
     (tmp_path / "in").write_text(f"{FIRE.text}\n小鸟落在树枝上。\n", "utf-8")
     status, output, _ = run("relate", "-m", "zh-relations", "--nouns", tmp_path / "in")
     assert (status, output[:8]) == (0, "\nLocated")
+
+
+def test_chinese_for_the_default_model_is_refused(run, tmp_path):
+    (tmp_path / "in").write_text("小鸟落在树枝上。\n", "utf-8")
+    status, _, error = run("relate", tmp_path / "in")
+    assert status
+    assert "line 1: en-relations does not read Chinese: pass -m zh-facts" in error
