@@ -10,17 +10,18 @@ from jiexi_export.bundle import export
 from jiexi_training.fitting.loop import train
 
 
-def write_encoder(folder):
+def write_encoder(folder, *, width=64, more_pieces=()):
     """A randomly initialised BERT that takes 32 positions."""
     import transformers
 
     chars = sorted({char for char in TREEBANK.read_text("utf-8") if char > "\x7f"})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *chars, "play", "##ing", "19", "##98"]
+    pieces = list(dict.fromkeys([*pieces, *more_pieces]))
     (folder / "vocab.txt").write_text("\n".join([*pieces, "ᄒ", "##ᅡ", "##ᆫ"]), "utf-8")
     torch.manual_seed(0)
     config = transformers.BertConfig(
         vocab_size=len(pieces) + 3,
-        hidden_size=64,
+        hidden_size=width,
         num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=64,
