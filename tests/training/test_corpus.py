@@ -79,7 +79,7 @@ def test_a_malformed_line_is_named(save, text, line):
     ],
 )
 def test_relation_formats(save, text):
-    assert read_relations(save(text)) == [(("猫吃鱼", (0, 1), (2, 3)), "Eat")]
+    assert read_relations(save(text)) == [(("猫吃鱼", (0, 1), (2, 3)), "Eat", None)]
 
 
 def test_an_absent_entity_names_its_line(save):

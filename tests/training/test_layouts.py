@@ -184,7 +184,7 @@ def test_one_corpus_cannot_mix_names_and_words(save, tmp_path):
     ],
 )
 def test_other_columns_and_quoting_stay_out_of_a_relation_sentence(save, text):
-    assert read_relations(save(text)) == [(('"猫"吃鱼,', (1, 2), (4, 5)), "Eat")]
+    assert read_relations(save(text)) == [(('"猫"吃鱼,', (1, 2), (4, 5)), "Eat", None)]
 
 
 def test_a_relation_row_with_a_tab_in_its_text_is_named(save):
