@@ -13,7 +13,7 @@ from jiexi.compat import jieba as layer
 def _ours(words: Path | None) -> Calls:
     nlp, tiny = (jiexi.load(name, threads=1, user_dict=words) for name in ("zh", "zh-tiny"))
     compat = layer.Tokenizer()
-    compat.nlp = nlp
+    compat.model.nlp = nlp
     return {
         "single": each(nlp.cut),
         "batch": nlp.cut_batch,

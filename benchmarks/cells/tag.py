@@ -13,7 +13,7 @@ from jiexi.compat import jieba as layer
 
 def _ours(words: Path | None) -> Calls:
     compat = layer.Tokenizer()
-    compat.nlp = nlp = jiexi.load("zh", threads=1, user_dict=words)
+    compat.model.nlp = nlp = jiexi.load("zh", threads=1, user_dict=words)
     return {
         "single": each(nlp.tag),
         "batch": nlp.tag_batch,
