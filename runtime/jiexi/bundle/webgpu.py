@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import ModuleType
@@ -48,6 +47,8 @@ def _devices(onnxruntime: ModuleType) -> list[Any]:
 @contextmanager
 def held_back(lines: list[str]) -> Iterator[None]:
     """Collect in `lines` what is written to standard error. A driver's warnings have no switch."""
+    import tempfile  # a run on the CPU should not wait for it
+
     with suppress(OSError, AttributeError, ValueError):
         sys.stderr.flush()
     try:

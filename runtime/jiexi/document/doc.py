@@ -5,9 +5,8 @@ from dataclasses import asdict, dataclass
 from operator import attrgetter
 from typing import Any
 
-from jiexi.document import conllu, drawing
+from jiexi.document import conllu
 from jiexi.document.columns import Columns
-from jiexi.document.highlighting import highlighted
 from jiexi.document.tokens import AnalysedText
 from jiexi.errors import ModelError
 
@@ -119,6 +118,8 @@ class Doc(AnalysedText):
         >>> jiexi.parse("他喜欢音乐").to_svg()[:4]
         '<svg'
         """
+        from jiexi.document import drawing  # on first use, for a faster start
+
         return drawing.svg(self.sentences)
 
     def to_tree(self) -> str:
@@ -130,6 +131,8 @@ class Doc(AnalysedText):
         1 ├─ 他    PRON   nsubj
         3 └─ 音乐  NOUN   obj
         """
+        from jiexi.document import drawing
+
         return "\n".join(map(drawing.tree, self.sentences))
 
     def to_html(self) -> str:
@@ -141,6 +144,8 @@ class Doc(AnalysedText):
         >>> "LOC</small></mark>" in jiexi.load("zh")("我在上海").to_html()
         True
         """
+        from jiexi.document.highlighting import highlighted
+
         return highlighted(self.text, [(e.start, e.end, e.label) for e in self.entities])
 
     def _repr_html_(self) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -11,12 +12,12 @@ _OPENER_OF = dict(zip('”’」』》〉）)】]"', '“‘「『《〈（(【[
 _QUOTES = '“‘「『"'
 _LONGEST_ASIDE = 200  # a bracket that closes later than this is taken for a stray one
 
+_compiled = cache(re.compile)  # a set of all Han characters is too slow to compile on import
 _LINE = re.compile(f"[^{LINE_BREAKS}]+")
 _BRACKET = re.compile(f"[{re.escape(''.join([*_OPENER_OF, *_OPENER_OF.values()]))}]")
 _MARKS = "。｡！？!?‼⁇⁈⁉"
 # The pattern starts with a plain set, which `re` finds several times faster than alternatives.
-_STOP = re.compile(
-    rf"""
+_STOP = rf"""(?x)
     [{_MARKS}….．]
     (?: (?<=[{_MARKS}])[{_MARKS}….]*
       | (?<=…)(?=[”’」』])                          # speech that trails off
@@ -25,9 +26,7 @@ _STOP = re.compile(
           (?="?\ +["“]?[A-Z{HAN}])                  # and in English, but for Dr. and 12.
       | (?<=[0-9A-Za-z０-９%％‰℃°+\#][.．])(?=[”’」』]|\ ?[“‘「『《]?[{HAN}]) (?P<mixed>)
     )
-    """,
-    re.VERBOSE,
-)
+    """
 _POSSIBLE_END = re.compile(f"[{_MARKS}….．{LINE_BREAKS}]")
 _LIST_NUMBER = re.compile(r"(?:[一二三四五六七八九十]{1,3}|\d{1,3}(?:\.\d{1,2}){0,4})[.．]")
 _SMALL_NUMBER = re.compile(r"(?<![0-9A-Za-z.．:])\d{1,2}(?=[.．](?!\d))")
@@ -37,9 +36,7 @@ _ABBREVIATION = re.compile(
 )
 _VISIBLE = re.compile(r"\S|\Z")
 _GOES_ON = re.compile(r"\s{0,3}[，,、；;：:]")
-_ATTRIBUTION = re.compile(
-    rf"[的是这這]|[{HAN}]{{0,12}}[说說问問道喊答叫嚷想][着著]?[。，,]|\ [a-z]"
-)
+_ATTRIBUTION = rf"[的是这這]|[{HAN}]{{0,12}}[说說问問道喊答叫嚷想][着著]?[。，,]|\ [a-z]"
 
 
 def sentence_ends(text: str) -> list[int]:
@@ -55,7 +52,7 @@ def sentence_ends(text: str) -> list[int]:
 
 
 def _ends_within(line: str) -> Iterator[int]:
-    stops = [stop for stop in _STOP.finditer(line) if stop.end() < len(line)]
+    stops = [stop for stop in _compiled(_STOP).finditer(line) if stop.end() < len(line)]
     if not stops:
         return
     opened_at = _match_brackets(line)
@@ -77,9 +74,9 @@ def _ends_within(line: str) -> Iterator[int]:
         # In “走吧！”他说。 the speech comes first, and its speaker ends the sentence.
         quote = opened_at.get(end - 1)
         speech_first = quote is not None and _before(line, quote) not in ("：", ":")
-        if (speech_first and _ATTRIBUTION.match(line, end)) or _GOES_ON.match(line, end):
+        if (speech_first and _compiled(_ATTRIBUTION).match(line, end)) or _GOES_ON.match(line, end):
             continue
-        if end < len(line) and not _STOP.match(line, end):
+        if end < len(line) and not _compiled(_STOP).match(line, end):
             yield end
             sentence_start = _next_visible(line, end)
 
