@@ -116,7 +116,9 @@ def test_graphs_run_under_onnxruntime_web(name, tmp_path):
             for graph, spec in network.graphs().items()
         }
         if "integer" in stage.graphs:
-            embedded = np.random.default_rng(0).integers(100, 156, (1, 40, network.in_width))
+            (given,) = onnx.load(bundle.graphs(task)["integer"]).graph.input
+            width = given.type.tensor_type.shape.dim[-1].dim_value
+            embedded = np.random.default_rng(0).integers(100, 156, (1, 40, width))
             samples["integer"] = {"embedded": embedded.astype(np.uint8)}
         for graph, inputs in samples.items():
             file = bundle.graphs(task)[graph]
