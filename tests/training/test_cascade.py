@@ -167,3 +167,15 @@ def test_a_word_list_is_read_as_saved_or_refused_by_line(tmp_path):
     saved.write_text('"云计算"\t5\n大模型,3,n\n', "utf-8")
     with pytest.raises(InputError, match="line 2"):
         read_word_list(saved, "terms")
+
+
+def test_fine_tuning_on_tagged_words_leaves_one_grain(model, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "train.txt").write_text(CORPUS * 4, "utf-8")
+    settings = ["stages.cut.epochs=1"]
+    export(
+        jiexi_training.train(init=model, data=data, output=tmp_path / "run", overrides=settings),
+        tmp_path / "bundle",
+    )
+    nlp = jiexi.load(tmp_path / "bundle")
+    assert (nlp.grain, nlp.cut(TEXT)[:5]) == ("fine", ["王", "小明", "研究", "知识", "产权"])

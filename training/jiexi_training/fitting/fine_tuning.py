@@ -48,6 +48,8 @@ def fine_tuning_recipe(
             plan[task] |= SYSTEMS[config.kind].settings.fine_tuning(config)
     if "relate" in plan:
         plan.pop("cut", None)  # make_recipe puts it back, unless --set names another segmenter
+    if "cut" in taught:
+        plan.pop("join", None)  # the new model follows the corpus, which has one grain
     table = {"name": name, "description": f"{Path(model).name}, fine-tuned.", "stages": plan}
     return make_recipe({**table, "corpora": corpora, "score_on": ["dev"]}, "--init", overrides)
 
