@@ -15,7 +15,8 @@ from jiexi.bundle.loading import Bundle
 from jiexi.bundle.manifest import Manifest
 from jiexi.bundle.stages import CascadeStage, StageConfig, WindowStage
 from jiexi.errors import InputError, ModelError
-from jiexi.tagging.cascade import CascadeSegmenter, margin_for
+from jiexi.tagging.cascade import CascadeSegmenter
+from jiexi.tagging.window import margin_for
 from jiexi.text.atomic import atomic_path
 from jiexi.text.shapes import SPACE
 from jiexi_export.graphs.trace import IR_VERSION
@@ -54,7 +55,7 @@ def write(
     tagger = _portable_stage(bundle, "tag", WindowStage) if tagged else None
     nlp = jiexi.load(bundle.folder, grain=grain, threads=1)
     tags = tagger.tags if tagger else ()
-    margin = max([margin_for(cascade), *(tagger.reach if tagger else ())])
+    margin = max([margin_for([cascade.reach], cascade.orders), *(tagger.reach if tagger else ())])
     model = _model(bundle, cascade, tagger, nlp.grain)
     facts = {"tags": tags, "data": list(map(asdict, manifest.data)), "patterns": pattern_data()}
     metadata = {"format": FORMAT, "model": manifest.name, "grain": nlp.grain, "margin": margin}

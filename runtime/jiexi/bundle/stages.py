@@ -325,10 +325,18 @@ class FactStage(StageConfig):
 
 KINDS: dict[str, type[StageConfig]] = {
     config.kind: config
-    for config in (WindowStage, BilstmStage, NamesStage, ParserStage, RelationStage, KeywordStage)
+    for config in (
+        WindowStage,
+        BilstmStage,
+        NamesStage,
+        ParserStage,
+        RelationStage,
+        KeywordStage,
+        CascadeStage,
+        JoinerStage,
+        FactStage,
+    )
 }
-
-KINDS |= {config.kind: config for config in (CascadeStage, JoinerStage, FactStage)}
 
 _Config = TypeVar("_Config", bound=StageConfig, covariant=True)
 

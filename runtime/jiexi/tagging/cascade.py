@@ -9,6 +9,7 @@ from jiexi.bundle.stages import CHARACTERS, WEIGHTS, CascadeStage, Stage
 from jiexi.features.hashing import Hasher
 from jiexi.features.vocabulary import Vocabulary
 from jiexi.tagging.scores import BYTE_LOG_ODDS, GapScores
+from jiexi.tagging.window import margin_for
 from jiexi.text.batch import Batch
 from jiexi.text.rules import FORCED
 
@@ -83,7 +84,7 @@ class CascadeSegmenter:
 
     def __init__(self, stage: Stage[CascadeStage]) -> None:
         config = stage.config
-        self.margin = margin_for(config)
+        self.margin = margin_for([config.reach], config.orders)
         self._orders, self._unsure = config.orders, np.array(config.unsure, np.float32)
         self._columns = [column for column, grain in enumerate(config.grains) if grain]
         self._nested = len(self._columns) > 1
@@ -141,8 +142,3 @@ class CoarseScores(_NestedScores):
         settled = np.where(self.scores > _ZERO, FORCED, gaps)
         scores = np.maximum(self.scores, self.segmenter.scores(self.rows, self.sums, 1, settled))
         return _NestedScores(scores, self.segmenter, self.rows, self.sums)
-
-
-def margin_for(config: CascadeStage) -> int:
-    """How many blanks keep one text out of the sight of the next."""
-    return config.reach + max(config.orders) // 2
