@@ -68,7 +68,7 @@ def label(args: Namespace) -> None:
 
     hardware = Hardware.choose(args.threads, args.device, args.provider)
     sentences = selection.choose_sentences(
-        args.files, args.encoding, args.chars, args.student, phrases=args.phrases
+        args.files, args.encoding, args.chars, args.student, phrases=args.phrases, names=args.names
     )
     labelling.label(
         sentences, args.model, args.output, hardware, args.grain or FINE, names=args.names

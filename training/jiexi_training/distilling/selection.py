@@ -10,17 +10,23 @@ import numpy as np
 
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle
+from jiexi.errors import InputError
 from jiexi.features.hashing import Hasher
 from jiexi.pipeline.analyser import Analyser
+from jiexi.pipeline.pipeline import Pipeline
+from jiexi.pipeline.runners import runner
+from jiexi.tagging.names import NameScorer
 from jiexi.text.batch import Batch, batch_slices
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.files import read_lines
+from jiexi.text.rules import constraints
 from jiexi.text.sentences import sentence_ends
 from jiexi.text.shapes import HAN
 from jiexi_training.features.folding import script_folds
 
 SHORTEST, LONGEST = 4, 200  # sentences outside these lengths are mostly lists and debris
 _UNSURE = 2.0  # log-odds
+_BATCH_CHARS = 32768
 _CLAUSE_END = re.compile("[，；：]")
 
 
@@ -31,24 +37,26 @@ def choose_sentences(
     student: str | None,
     *,
     phrases: bool = False,
+    names: bool = False,
 ) -> list[str]:
     """Distinct sentences in a fixed random order, so that any prefix is a fair sample.
 
     Of `n_chars`, each file gets a share by the square root of its size, which keeps small domains
-    in. With a `student`, a file's share is drawn in proportion to that model's doubts. With
-    `phrases`, it is the clauses that bring in the most set phrases, such as idioms and names.
+    in. With a `student`, a file's share is drawn in proportion to that model's doubts, which are
+    about words or, with `names`, about names. With `phrases`, it is the clauses that bring in the
+    most set phrases, such as idioms and names.
     """
     rng, seen = random.Random(0), set[str]()
     pools = [_read(path, encoding, seen, clauses=phrases) for path in files]
     novelties = _novelties(pools) if phrases and n_chars else []
     roots = [sum(map(len, pool)) ** 0.5 for pool in pools]
-    chosen = []
+    doubts, chosen = _name_doubts if names else _doubts, []
     for index, (pool, root) in enumerate(zip(pools, roots, strict=True)):
         if n_chars and pool:
             if phrases:
                 order = np.argsort(-novelties[index], kind="stable")
             else:
-                weights = _doubts(pool, student) ** 2 if student else np.ones(len(pool))
+                weights = doubts(pool, student) ** 2 if student else np.ones(len(pool))
                 order = np.argsort([rng.expovariate(1) / (weight + 1e-9) for weight in weights])
             totals = np.cumsum([len(pool[i]) for i in order])
             pool = [pool[i] for i in order[: totals.searchsorted(n_chars * root / sum(roots)) + 1]]
@@ -83,6 +91,29 @@ def _doubts(sentences: list[str], student: str) -> np.ndarray:
             np.add.reduceat(close, words.batch.offsets[:-1]) / np.diff(words.batch.offsets)
         )
     return np.concatenate(shares)
+
+
+def _name_doubts(sentences: list[str], student: str) -> np.ndarray:
+    """The share of each sentence's characters that may or may not be in a name, or of one kind.
+
+    A doubt counts for less the more often it comes up, so that no one name fills the selection.
+    """
+    stages = Bundle(student).stages(Hardware())
+    Pipeline(student, stages).require("entities")
+    scorer, hasher = runner(stages, "entities"), Hasher(script_folds())
+    if not isinstance(scorer, NameScorer) or stages["entities"].config.vector_width:
+        raise InputError(f"{student} is too slow to choose sentences by their names: try zh")
+    holders, keys = [], []
+    for run in batch_slices(sentences, _BATCH_CHARS):
+        batch = Batch(sentences[run], scorer.margin)
+        found = scorer.score(batch, constraints(batch.shapes))
+        second, best = np.sort(found.scores)[:, -2:].T
+        places = found.lanes.visible[best - second < _UNSURE]
+        holders.append(batch.offsets.searchsorted(places, "right") - 1 + run.start)
+        keys.append(hasher.ngram_keys(batch.codes, [2])[places, 0])
+    _, kinds, counts = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
+    totals = np.bincount(np.concatenate(holders), counts[kinds] ** -0.5, len(sentences))
+    return totals / [len(sentence) for sentence in sentences]
 
 
 def _novelties(pools: list[list[str]]) -> list[np.ndarray]:

@@ -84,8 +84,8 @@ def make_recipe(table: dict[str, Any], name: str, overrides: Sequence[str] = ())
             _check_keys_apply(task, stage)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    used = [*parsed.training_corpora(), *parsed.score_on, *(s.dev for s in parsed.stages.values())]
-    used += [name for stage in parsed.stages.values() for name in getattr(stage, "held_out", ())]
+    used = [*parsed.training_corpora(), *parsed.score_on]
+    used += [name for stage in parsed.stages.values() for name in stage.scoring_corpora()]
     listed = {name: corpus for name, corpus in catalogue().items() if name in used}
     stages = _segmenter_stage(parsed.stages) | parsed.stages
     return parsed.model_copy(update={"corpora": listed | parsed.corpora, "stages": stages})

@@ -22,7 +22,7 @@ def saved_progress(folder: Path) -> dict[str, Progress]:
 
 def input_digests(stage: StageSettings, data: Data) -> dict[str, str]:
     """The content of a stage's corpora and starting model, by the words that name each."""
-    names = filter(None, [*stage.corpora(), stage.dev])
+    names = [*stage.corpora(), *stage.dev_corpora()]
     digests = {f"the corpus {name}": data.digest(name) for name in names}
     if stage.init:
         digests[f"the model {stage.init}"] = bundle_digest(Bundle(stage.init))

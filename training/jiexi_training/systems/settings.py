@@ -179,6 +179,14 @@ class StageSettings(Settings):
         """The names of all that the stage learns from."""
         return [source.corpus for source in self.train]
 
+    def dev_corpora(self) -> list[str]:
+        """The names of those that pick its best epoch."""
+        return [self.dev] if self.dev else []
+
+    def scoring_corpora(self) -> list[str]:
+        """The names of all that it reads and does not learn from."""
+        return self.dev_corpora()
+
     @field_serializer("network")
     def _given_keys(self, network: NetworkSettings) -> dict[str, Any]:
         """A key that is left out takes its value from `init`, so it must stay left out."""

@@ -96,9 +96,12 @@ class Trainer:
 
     def dev_scores(self) -> dict[str, float]:
         """Scores through the runtime's own code. The task's measure picks the best epoch."""
+        return self.scores_on(str(self.job.recipe.dev))
+
+    def scores_on(self, corpus: str) -> dict[str, float]:
         job = self.job
         stages = {task: m.stage() for task, m in {**job.earlier, job.task: self.model}.items()}
-        scores = score_corpus(stages, job.data, str(job.recipe.dev))
+        scores = score_corpus(stages, job.data, corpus)
         return {key: value for key, value in scores.items() if key in HEADLINES}
 
     def drawn(self, rng: np.random.Generator) -> dict[str, list[Any]]:

@@ -100,11 +100,11 @@ def from_names(
         ]
         for title in titles(text):
             if not any(start <= title[0] and title[1] <= end for start, end, _ in names):
-                names = [name for name in names if not _overlaps(*name[:2], [title])] + [title]
+                names = [name for name in names if not overlaps(*name[:2], [title])] + [title]
         for start, end, label, sure in quantities(folded):
             if not sure:
                 own[start:end] = targets.anything * (end - start)
-            elif not _overlaps(start, end, names):
+            elif not overlaps(start, end, names):
                 names.append((start, end, label))
     return _lesson(text, own, names, targets)
 
@@ -126,7 +126,7 @@ def from_words(example: Example, targets: Targets, tags: dict[str, int], folded:
                 own[start:end] = targets.anything * (end - start)
             continue
         inside = own_tags[starts.index(start) : ends.index(end) + 1]
-        if _overlaps(start, end, names) or any(tag in NAME_OF_TAG for tag in inside):
+        if overlaps(start, end, names) or any(tag in NAME_OF_TAG for tag in inside):
             continue
         if sure or inside[0] == ("m" if label == "MONEY" else "t"):
             names.append((start, end, label))
@@ -141,7 +141,7 @@ def _lesson(text: str, own: list[str], names: Sequence[Name], targets: Targets) 
     return Lesson(text, "".join(own), sorted(names))
 
 
-def _overlaps(start: int, end: int, names: Sequence[Name]) -> bool:
+def overlaps(start: int, end: int, names: Sequence[Name]) -> bool:
     return any(first < end and start < last for first, last, _ in names)
 
 

@@ -47,6 +47,10 @@ class NamesSettings(HeadSettings):
     """Mark dates, times, money, percentages and bracketed titles in every corpus, by patterns."""
     repeats: dict[str, Size] = Field(default_factory=dict)
     """For each rare label, how many times a sentence that has it is counted in its corpus."""
+    incomplete: tuple[str, ...] = ()
+    """Training corpora that often leave a name out; one that the others always mark is excused."""
+    more_dev: tuple[str, ...] = ()
+    """Further dev corpora, whose scores are averaged with that of `dev`."""
     held_out: tuple[str, ...] = ()
     """Corpora for scoring; a training sentence that shares a long clause with one is dropped."""
     variation: Chance = 0.0
@@ -66,3 +70,9 @@ class NamesSettings(HeadSettings):
 
     def corpora(self) -> list[str]:
         return [*super().corpora(), *self.word_lists]
+
+    def dev_corpora(self) -> list[str]:
+        return [*super().dev_corpora(), *self.more_dev]
+
+    def scoring_corpora(self) -> list[str]:
+        return [*self.dev_corpora(), *self.held_out]

@@ -7,6 +7,7 @@ from copy import deepcopy
 from functools import cache
 from itertools import pairwise
 from random import Random
+from statistics import mean
 
 import numpy as np
 import torch
@@ -29,7 +30,7 @@ from jiexi_training.corpora.examples import Example
 from jiexi_training.corpora.word_lists import Listed, read_word_list
 from jiexi_training.features.vocabulary import NO_KEYS, FeatureDropout, choose_keys
 from jiexi_training.systems.model import Model
-from jiexi_training.systems.names import lessons, word_lists
+from jiexi_training.systems.names import conventions, lessons, word_lists
 from jiexi_training.systems.names.keeping import Rehearsal
 from jiexi_training.systems.names.lessons import DERIVED, Lesson, Targets
 from jiexi_training.systems.names.network import NamesNetwork
@@ -63,6 +64,7 @@ class NamesTrainer(Trainer):
         self._tags = self._choose_tags()
         self._targets = Targets(self._tags["main"][1:])
         self.sources = [self._lessons(source.corpus, source.head) for source in recipe.train]
+        self._reconcile()
         words = word_lists.labelled_words(self._listed())
         if job.init:  # the classes have been learnt
             arrays |= {name: inherited[name] for name in ("words", "class_sizes")}
@@ -130,6 +132,22 @@ class NamesTrainer(Trainer):
             loss = loss + _WORDS_WEIGHT * functional.cross_entropy(positions, word_targets % 4)
             loss = loss + _WORDS_WEIGHT * functional.cross_entropy(tags, word_targets // 4)
         return loss
+
+    def dev_scores(self) -> dict[str, float]:
+        recipe = self.job.recipe
+        each = {name: self.scores_on(name)["name_f1"] for name in recipe.dev_corpora()}
+        return {"name_f1": round(mean(each.values()), 2), **(each if recipe.more_dev else {})}
+
+    def _reconcile(self) -> None:
+        recipe = self.job.recipe
+        if lax := [i for i, own in enumerate(recipe.train) if own.corpus in recipe.incomplete]:
+            others = (source for i, source in enumerate(self.sources) if i not in lax)
+            named = [own for source in others for own in source if not own.word_targets]
+            usual = conventions.usual_names(named)
+            for i in lax:
+                self.sources[i] = [
+                    conventions.excused(own, usual, self._targets) for own in self.sources[i]
+                ]
 
     def _rehearsed(self, text: str, random: Random) -> Lesson:
         """A name of a new type may be put in, or it would be learnt only in the corpus's style."""
@@ -277,7 +295,8 @@ class NamesTrainer(Trainer):
         self._windows = windows
         texts = [own.text for source in self.sources for own in source]
         texts += self._general.texts if self._general else []
-        texts += [example.text for example in job.data.examples(str(job.recipe.dev))]
+        dev = job.recipe.dev_corpora()
+        texts += [example.text for name in dev for example in job.data.examples(name)]
         self._cache.fill(own for text in texts for own, _ in windows(text))
         return int(facts.width)
 
