@@ -12,13 +12,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnxruntime
 import pytest
 
 import jiexi
 from helpers import command, odd_texts
 from jiexi.bundle import webgpu
 from jiexi.bundle.encoders import cache_folder
-from jiexi.bundle.hardware import Hardware, onnxruntime
+from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle, shipped_models
 from jiexi_export import export
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ from jiexi.forking import guard, process
 # By default, importing ONNX Runtime writes a device identifier and starts a thread that uploads
 # events. That thread also hangs every forked child at exit.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-import onnxruntime
 
 Provider = str | tuple[str, dict[str, Any]]
 
@@ -40,6 +40,13 @@ _SQUARE = (
     b"Z\t\n\x01x\x12\x04\n\x02\x08%cb\t\n\x01y\x12\x04\n\x02\x08%cB\x04\n\x00\x10\x11"
 )
 _TYPE_CODES = {"float32": 1, "float16": 10}
+
+
+def engine() -> ModuleType:
+    """ONNX Runtime. Importing it is a sixth of a cold start, and many short texts need no graph."""
+    import onnxruntime
+
+    return onnxruntime
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,7 @@ class Hardware:
         """Run one small product, so that a device that cannot be used fails now, and quietly."""
         if self._names == [DEVICES["cpu"]] or (process.pid, repr(self.providers)) in _working:
             return
-        installed = [*onnxruntime.get_available_providers(), webgpu.NAME]
+        installed = [*engine().get_available_providers(), webgpu.NAME]
         if absent := [name for name in self._names if name not in installed]:
             raise ModelError(
                 f"the provider {absent[0]} is not installed (there are: "
@@ -98,8 +105,8 @@ class Hardware:
         said: list[str] = []
         try:
             with guard, webgpu.held_back(said), redirect_stdout(printed := io.StringIO()):
-                if DEVICES["cuda"] in self._names and hasattr(onnxruntime, "preload_dlls"):
-                    onnxruntime.preload_dlls()  # or the libraries that pip installed are not found
+                if DEVICES["cuda"] in self._names and hasattr(engine(), "preload_dlls"):
+                    engine().preload_dlls()  # or the libraries that pip installed are not found
                 self._square("float32")
         except Exception as error:  # ONNX Runtime's errors have no other base
             cause = _brief(str(error), [*printed.getvalue().splitlines()[:1], *said])
@@ -123,9 +130,9 @@ class Hardware:
             if self._names[0] == webgpu.NAME:
                 settings = {} if isinstance(providers[0], str) else providers[0][1]
                 settings = {key: str(value) for key, value in settings.items()}
-                options.add_provider_for_devices([webgpu.device(onnxruntime)], settings)
+                options.add_provider_for_devices([webgpu.device(engine())], settings)
                 providers = []
-            session = onnxruntime.InferenceSession(
+            session = engine().InferenceSession(
                 graph, options, providers=providers or None, enable_fallback=False
             )
         session.disable_fallback()
@@ -138,7 +145,7 @@ class Hardware:
         return [own if isinstance(own, str) else own[0] for own in self.providers]
 
     def _square(self, dtype: str) -> bool:
-        options = onnxruntime.SessionOptions()
+        options = engine().SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         options.enable_mem_pattern = False  # DirectML refuses it
         with self.turn or nullcontext():

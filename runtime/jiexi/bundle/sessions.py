@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from jiexi.bundle.hardware import Hardware, onnxruntime, usable_cpus
+from jiexi.bundle.hardware import Hardware, engine, usable_cpus
 from jiexi.bundle.holding import HeldFile
 from jiexi.forking import guard, process
 
@@ -75,7 +75,7 @@ class OnnxGraph:
         return session if self._file.is_in_place() else None
 
     def _start(self, graph: str | bytes) -> Any:
-        options = onnxruntime.SessionOptions()
+        options = engine().SessionOptions()
         options.intra_op_num_threads = self._hardware.threads or usable_cpus()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # patterns pile up as shapes vary
@@ -122,7 +122,7 @@ class IntegerGraph(OnnxGraph):
 
     def _bind(self, array: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
         given, scores = array.copy(), super().__call__(array)[0].copy()
-        binding, share = self._session.io_binding(), onnxruntime.OrtValue.ortvalue_from_numpy
+        binding, share = self._session.io_binding(), engine().OrtValue.ortvalue_from_numpy
         binding.bind_ortvalue_input(self._inputs[0], share(given))
         binding.bind_ortvalue_output(self._outputs[0], share(scores))
         return given, scores, binding

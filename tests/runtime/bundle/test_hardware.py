@@ -7,11 +7,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 
 import jiexi
 from jiexi.bundle import hardware, webgpu
-from jiexi.bundle.hardware import Hardware, onnxruntime
+from jiexi.bundle.hardware import Hardware
 
 CUDA, DIRECTML = "CUDAExecutionProvider", "DmlExecutionProvider"
 

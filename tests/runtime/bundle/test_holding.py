@@ -5,11 +5,11 @@ import os
 import pickle
 import shutil
 
+import onnxruntime
 import pytest
 
 import jiexi
 from helpers import FIXTURES
-from jiexi.bundle import sessions
 from jiexi.bundle.loading import Bundle
 
 TEXT = "王小明出生于上海，后来在法国学习了三年。"
@@ -36,14 +36,14 @@ def test_graphs_not_yet_opened_are_those_that_were_loaded(folder, zh_ud, change)
 @pytest.mark.parametrize("change", [replace, shutil.rmtree])
 def test_a_change_while_a_graph_is_opening(folder, zh_ud, change, monkeypatch):
     nlp, expected = jiexi.load(folder, threads=1), zh_ud.tag(TEXT)
-    start = sessions.onnxruntime.InferenceSession
+    start = onnxruntime.InferenceSession
 
     def late(graph, *arguments, **options):
         if isinstance(graph, str):
             change(folder)
         return start(graph, *arguments, **options)
 
-    monkeypatch.setattr(sessions.onnxruntime, "InferenceSession", late)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", late)
     assert nlp.tag(TEXT) == expected
 
 
