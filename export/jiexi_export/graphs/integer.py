@@ -15,7 +15,7 @@ from jiexi_export.graphs.trace import IR_VERSION, OPSET
 
 Coding = tuple[Any, np.uint8]  # what one step of a byte is worth, and the byte that stands for 0
 ACTIVATIONS: Coding = np.float32(6 / 255), np.uint8(0)  # saturating at 0 and 255 is ReLU6
-LANES = 16  # the fast kernels, for convolution and argmax, need a multiple of this many columns
+LANES = 16  # the fast kernels for convolution need a multiple of this many columns
 
 
 class Chain:
@@ -38,6 +38,7 @@ class Chain:
     ) -> None:
         """A layer with the float weights [out, in, window], over [1, in, n]."""
         weights, scales = round_weights(weight, (1, 2), SEVEN_BITS)
+        scales[~weights.any((1, 2))] = 1e-3  # a constant output has only its bias, which must fit
         units = in_units(bias, given[0] * scales.ravel())
         arrays = *given, weights, scales.ravel(), np.int8(0), *wanted, units
         self.then("QLinearConv", *arrays, **attributes)

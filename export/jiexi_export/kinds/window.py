@@ -18,6 +18,9 @@ from jiexi_export.graphs.quantize import SEVEN_BITS, has_one_scale, round_weight
 from jiexi_export.graphs.verify import QUANTIZED, compare, open_graph
 from jiexi_training.systems.model import Model
 
+_CONSTANTS = np.array([255, 8])  # bytes
+_ARGMAX_LANES = 64  # NumPy finds the largest of 64 scores twice as fast as that of 48
+
 
 def tables(model: Model, quantized: bool) -> tuple[str, ...]:
     """The embeddings, if the network can run in integers, for which NumPy looks them up."""
@@ -38,7 +41,7 @@ def write_integer(path: Path, model: Model, arrays: Mapping[str, np.ndarray]) ->
     onnx.save(_integer_graph(model.network, arrays[EMBEDDINGS + SCALE]), path)
     graph = integer_network(arrays[EMBEDDINGS], open_graph(path))
     n_tags, limit = len(model.config.tags), 127.5 * SCORE_STEP
-    step = _tag_head(model.network)[2] if n_tags else 1
+    step = _tag_head(model.network)[1] if n_tags else 1
 
     def found(rows: np.ndarray) -> list[np.ndarray]:
         scores = graph(rows)[0]
@@ -77,10 +80,13 @@ def _integer_graph(network: Any, table_step: np.ndarray) -> onnx.ModelProto:
     chain = integer.Chain()
     chain.then("Transpose", perm=[0, 2, 1])  # ONNX Runtime cancels the two transposes
     coding: integer.Coding = table_step, np.uint8(128)
-    for layer in network.layers:
-        chain.convolve(_array(layer.weight).T, _array(layer.bias), coding, integer.ACTIVATIONS)
+    layers = [(_array(layer.weight).T, _array(layer.bias)) for layer in network.layers]
+    if not (scores_gaps := network.settings.output == "gaps"):
+        layers[-1] = _with_constants(*layers[-1])
+    for weight, bias in layers:
+        chain.convolve(weight, bias, coding, integer.ACTIVATIONS)
         coding = integer.ACTIVATIONS
-    if scores_gaps := network.settings.output == "gaps":
+    if scores_gaps:
         head = network.heads["main"]
         # Half a step makes rounding keep the sign. All the columns are alike.
         weight, bias = _array(head.weight)[:, :, None], _array(head.bias) - SCORE_STEP / 2
@@ -88,22 +94,35 @@ def _integer_graph(network: Any, table_step: np.ndarray) -> onnx.ModelProto:
         chain.convolve(weight.repeat(integer.LANES, 0), bias.repeat(integer.LANES), coding, wanted)
     chain.then("Transpose", perm=[0, 2, 1])
     if not scores_gaps:  # of tags only the order matters, so their scores stay unscaled
-        weights, bias, _ = _tag_head(network)
-        extra = -len(bias) % integer.LANES
-        chain.then("MatMulInteger", np.pad(weights, [(0, 0), (0, extra)]))
-        chain.then("Add", np.pad(bias, (0, extra), constant_values=-(2**31)))
+        weights = _tag_head(network)[0]
+        extra = [(0, len(layers[-1][1]) - len(weights)), (0, 0)]
+        copies = weights[:, :1].repeat(-weights.shape[1] % _ARGMAX_LANES, 1)  # the first one wins
+        chain.then("MatMulInteger", np.pad(np.hstack([weights, copies]), extra))
     return chain.graph(network.in_width, TensorProto.UINT8 if scores_gaps else TensorProto.INT32)
 
 
-def _tag_head(network: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The last layer's int8 weights and int32 bias, and the score that one unit stands for."""
-    head = network.heads["main"]
-    weight = _array(head.weight)
+def _with_constants(weight: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A layer with more outputs: first the `_CONSTANTS`, and then zeros up to a fast width.
+
+    They let the next product add its bias, which an operator of its own does twice as slowly.
+    """
+    bias = np.concatenate([bias, _CONSTANTS * integer.ACTIVATIONS[0]], dtype=np.float32)
+    bias = np.pad(bias, (0, -len(bias) % integer.LANES))
+    return np.pad(weight, [(0, len(bias) - len(weight)), (0, 0), (0, 0)]), bias
+
+
+def _tag_head(network: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The last layer's int8 weights, and the score that one unit stands for.
+
+    The last two rows, which multiply the `_CONSTANTS`, are the bias and what rounding left of it.
+    """
+    head, (large, small) = network.heads["main"], _CONSTANTS * integer.ACTIVATIONS[0]
+    weight = np.vstack([_array(head.weight).T, _array(head.bias) / large])
     # Moving every tag's score alike changes no choice, and leaves a smaller range to round.
-    weight = weight - (weight.max(0) + weight.min(0)) / 2
-    weights, scale = round_weights(weight.T, (0, 1), SEVEN_BITS)
-    step = (scale * integer.ACTIVATIONS[0]).reshape(())
-    return weights, integer.in_units(_array(head.bias), step), step
+    weight = weight - (weight.max(1) + weight.min(1))[:, None] / 2
+    weights, scale = round_weights(weight, (0, 1), SEVEN_BITS)
+    rest = np.round((weight[-1:] / scale - weights[-1:]) * large / small).astype(np.int8)
+    return np.vstack([weights, rest]), (scale * integer.ACTIVATIONS[0]).reshape(())
 
 
 def _centred(scores: Any) -> Any:

@@ -2,7 +2,9 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,13 @@ from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.holding import HeldFile, hold
 from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST, Manifest, NewerFormatError, TablePlace
 from jiexi.bundle.outline import Outline
-from jiexi.bundle.sessions import IntegerGraph, OnnxGraph
+from jiexi.bundle.sessions import Graph, IntegerGraph, OnnxGraph, by_size
 from jiexi.bundle.stages import EMBEDDINGS, BilstmStage, Stage
 from jiexi.errors import ModelError
 from jiexi.text.files import StrPath
 
 _SHIPPED = Path(jiexi_models.__file__).parent
+_ONE_THREAD = Hardware(threads=1)
 _NO_OUTLINE = "holds neither its pretrained encoder nor the outline that `jiexi fetch` needs"
 
 
@@ -45,6 +48,12 @@ def _load_stage(model: StrPath, task: str, hardware: Hardware, fingerprint: str)
             "put that model back, or load this one and pickle it again"
         )
     return bundle.stage(task, hardware)
+
+
+def _sized(make: Callable[[Hardware], Graph], hardware: Hardware) -> Graph:
+    if hardware.is_cpu and hardware.threads != 1:
+        return by_size(make(replace(hardware, threads=1)), make(hardware))
+    return make(hardware)
 
 
 def shipped_models() -> list[str]:
@@ -110,14 +119,13 @@ class Bundle:
             arrays = {**saved, EMBEDDINGS: self._format_1_table(place)}
         tables, graphs = saved.only(config.tables), {}
         for name, file in self._parts(task, "graphs").items():
-            if name in config.cpu_graphs:
-                graphs[name] = OnnxGraph(file, Hardware(threads=1), tables)
-            elif name != "integer":
-                graphs[name] = OnnxGraph(file, hardware, tables)
-            elif hardware.is_cpu:  # other providers would hand it back to the CPU
-                graphs[name] = IntegerGraph(
-                    file, hardware if config.threaded else Hardware(threads=1)
-                )
+            if name == "integer":
+                if hardware.is_cpu:  # other providers would hand it back to the CPU
+                    own = hardware if config.threaded else _ONE_THREAD
+                    graphs[name] = _sized(partial(IntegerGraph, file), own)
+            elif name != "encoder":
+                own = _ONE_THREAD if name in config.cpu_graphs else hardware
+                graphs[name] = _sized(partial(OnnxGraph, file, tables=tables), own)
         if task in self._encoded_tasks():
             graphs["encoder"] = self._encoder(task, hardware)
         stage = _SavedStage(config, arrays, graphs, self.texts(task), 1 if hardware.is_cpu else 16)

@@ -14,6 +14,7 @@ from jiexi.forking import guard, process
 Graph = Callable[..., Sequence[np.ndarray]]  # arrays in, in the graph's order; arrays out
 
 _SHORT_BYTES = 2048  # this bounds how many shapes get buffers of their own, and their size
+_MANY_ROWS = 512  # characters or words; with fewer, waking a thread costs more than it saves
 
 
 class OnnxGraph:
@@ -126,3 +127,15 @@ class IntegerGraph(OnnxGraph):
         binding.bind_ortvalue_input(self._inputs[0], share(given))
         binding.bind_ortvalue_output(self._outputs[0], share(scores))
         return given, scores, binding
+
+
+def by_size(alone: Graph, threaded: Graph) -> Graph:
+    """A graph that leaves its threads asleep for a small call. Each session is made if needed."""
+
+    def graph(*arrays: np.ndarray) -> Sequence[np.ndarray]:
+        for array in arrays:
+            if array.size > _MANY_ROWS * array.shape[-1]:
+                return threaded(*arrays)
+        return alone(*arrays)
+
+    return graph

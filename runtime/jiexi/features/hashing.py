@@ -28,7 +28,7 @@ _PARTS = {
 _USUAL_BITS = 16  # of a batch's length
 N_CODES = 0x20000  # later code points share the last one's hash
 LONGEST_SHAPE = 5  # longer words have the shape of one this long
-_KEY = np.dtype(np.uint32)
+_KEY, _ONE = np.dtype(np.uint32), np.array(1)
 BASE = np.array(0x9E3779B1, np.uint32)
 INVERSE_BASE = np.uint32(pow(int(BASE), -1, 1 << 32))
 
@@ -73,42 +73,51 @@ class Hasher:
     ) -> np.ndarray:
         """[n] code points -> [left + n + right, n_orders] keys of the n-grams centred on each.
 
-        Order 0 is the character's kind. N-grams that run off the array have the key 0.
+        Order 0 is the character's kind. N-grams that run off the array have the key 0. Each
+        order's keys lie together in memory.
         """
         hashes = grams = self._hashes.take(codes, None, None, "clip")
-        keys = np.zeros((left + len(codes) + right, len(orders)), _KEY)
+        keys = np.zeros((len(orders), left + len(codes) + right), _KEY)
         order = 1
-        for column, wanted in enumerate(orders):
+        for row, wanted in enumerate(orders):
             if wanted < 2:
                 own = hashes if wanted else KINDS.take(shapes.TABLE.take(codes))
-                keys[left : left + len(codes), column] = own
+                keys[row, left : left + len(codes)] = own
             while order < wanted:
                 first, grams = left + order // 2, grams[:-1] * BASE
-                own = keys[first : first + len(grams), column] if order + 1 == wanted else grams
+                own = keys[row, first : first + len(grams)] if order + 1 == wanted else grams
                 grams = np.add(grams, hashes[order:], own)
                 order += 1
-        return keys
+        return keys.T
 
     def word_keys(
         self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, templates: Sequence[str]
     ) -> np.ndarray:
         """[n_words, n_templates] keys of the words, or of the parts that the templates name."""
+        hashes = self._hashes.take(codes, None, None, "clip")
         # With prefix sums of hash * base^position, a span's polynomial is one subtraction,
         # and the inverse power of its start makes it the same wherever it stands.
         powers, inverses = _powers(max(len(codes).bit_length(), _USUAL_BITS))
-        sums = np.zeros(len(codes) + 1, np.uint32)
-        weighted = self._hashes.take(codes, mode="clip") * powers[: len(codes)]
-        weighted.cumsum(dtype=np.uint32, out=sums[1:])
-        from_start, from_end, salts = template_arrays(tuple(templates))  # [n_templates, 1]
-        firsts, lasts = np.maximum(starts, ends - from_end), np.minimum(ends, starts + from_start)
-        keys = (sums.take(lasts) - sums.take(firsts)) * inverses.take(firsts)
-        if "shape" in templates:
-            kinds = KINDS.take(shapes.TABLE.take(codes.take(starts)))
-            keys[templates.index("shape")] = kinds * np.minimum(ends - starts, LONGEST_SHAPE)
-        if "case" in templates:
-            places = [starts, np.minimum(starts + 1, ends - 1), ends - 1]
-            first, second, last = CASES.take(shapes.TABLE.take(codes.take(places)))
-            keys[templates.index("case")] = mix(first << 4 | second << 2 | last)
+        sums = np.zeros(len(codes) + 1, _KEY)
+        np.add.accumulate(hashes * powers[: len(codes)], 0, _KEY, sums[1:])
+        from_starts, from_ends, salts = template_arrays(tuple(templates))  # [n_templates, 1]
+        keys = np.empty((len(templates), len(starts)), _KEY)
+        for row, template in enumerate(templates):
+            if template in ("first", "last"):
+                keys[row] = hashes.take(starts if template == "first" else ends - _ONE)
+            elif template == "shape":
+                kinds = KINDS.take(shapes.TABLE.take(codes.take(starts)))
+                keys[row] = kinds * np.minimum(ends - starts, LONGEST_SHAPE)
+            elif template == "case":
+                places = [starts, np.minimum(starts + 1, ends - 1), ends - 1]
+                first, second, last = CASES.take(shapes.TABLE.take(codes.take(places)))
+                keys[row] = mix(first << 4 | second << 2 | last)
+            else:
+                firsts, lasts = starts, ends
+                if template != "word":
+                    firsts = np.maximum(starts, ends - from_ends[row])
+                    lasts = np.minimum(ends, starts + from_starts[row])
+                np.multiply(sums.take(lasts) - sums.take(firsts), inverses.take(firsts), keys[row])
         keys += salts
         return keys.T
 

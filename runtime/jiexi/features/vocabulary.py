@@ -33,7 +33,8 @@ class Vocabulary:
 
     def rows(self, keys: np.ndarray) -> np.ndarray:
         """The int32 row of each key, or UNKNOWN."""
-        from_end = self._slots.take(keys >> _SLOT_SHIFT) ^ keys << _REST_SHIFT
+        # No index here is out of range, and in the mode "wrap" `take` is twice as fast.
+        from_end = self._slots.take(keys >> _SLOT_SHIFT, None, None, "wrap") ^ keys << _REST_SHIFT
         return (self._size - np.minimum(from_end, self._size)).view(_ROW)
 
 

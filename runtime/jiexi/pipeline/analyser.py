@@ -35,6 +35,13 @@ class Words:
     matches: Matches | None = None
     given: bool = False  # the caller's words, each text one sentence
     fine: np.ndarray | None = None  # [n]: the fine boundaries, where they differ from `boundaries`
+    _spans: tuple[np.ndarray, np.ndarray] | None = None
+
+    def spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each word starts and ends in the batch, once the boundaries are final."""
+        if self._spans is None:
+            self._spans = self.batch.spans(self.boundaries)
+        return self._spans
 
 
 class Analyser:
@@ -169,7 +176,7 @@ class Analyser:
     def annotate(self, words: Words, tasks: Collection[str]) -> Columns:
         """Add tags and trees to the words, as far as `tasks` asks."""
         batch = words.batch
-        starts, ends = batch.spans(words.boundaries)
+        starts, ends = words.spans()
         offsets = starts.searchsorted(batch.offsets)
         shifts = batch.origins(offsets)
         columns = Columns(offsets, starts - shifts, ends - shifts)

@@ -5,14 +5,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
-import numpy as np
-
 from jiexi.bundle.stages import Stage
 from jiexi.document.tagsets import COMMON_TAGS
 from jiexi.errors import ModelError
 from jiexi.pipeline import grains, portions
 from jiexi.pipeline.analyser import Analyser, Words
 from jiexi.pipeline.names import EntityFinder
+from jiexi.pipeline.tagged import tagged_words
 from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import EntryReader, Source
 
@@ -210,8 +209,8 @@ class Cutter:
 
     def _tagged_strings(self, words: Words) -> list[tuple[str, str]]:
         columns = self._analyser.annotate(words, ("tag",))
-        tags = np.array(columns.tag_names, object).take(columns.tags).tolist()  # type: ignore[arg-type]
-        return list(zip(self._word_strings(words), tags, strict=True))
+        assert columns.tags is not None
+        return tagged_words(words, columns.tags, columns.tag_names)
 
     def _one(self, text: str, render: Callable[[Words], list[_Item]], task: str) -> list[_Item]:
         analyser = self._analyser
@@ -224,8 +223,10 @@ class Cutter:
     ) -> list[list[_Item]]:
         self.require(task)
         parts = self._portions(texts)
-        results: list[list[_Item]] = []
-        for words in parts.segment():
-            items = render(words)
-            results += [items[a:b] for a, b in pairwise(words.batch.word_offsets(words.boundaries))]
-        return parts.join(results)
+        return parts.join(_by_text(render(words), words) for words in parts.segment())
+
+
+def _by_text(items: list[_Item], words: Words) -> list[list[_Item]]:
+    if len(words.batch.texts) == 1:
+        return [items]
+    return [items[a:b] for a, b in pairwise(words.batch.word_offsets(words.boundaries))]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -40,14 +40,13 @@ def terms_of(texts: list[str], analyser: Analyser, indexer: Indexer) -> list[lis
             before = min(start, _CONTEXT)
             parts.texts[index] = text[start - before : start + length + _CONTEXT]
             extents[:, index] += before
-    results: list[list[str]] = []
-    for words in parts.segment(fine=True):
+
+    def of_batch(run: slice, words: Words) -> list[list[str]]:
         terms, starts = _terms(words, indexer)
-        origins = words.batch.offsets[:-1]
-        own = extents[:, len(results) : len(results) + len(origins)] + origins
-        firsts, lasts = starts.searchsorted(own).tolist()
-        results += [terms[a:b].tolist() for a, b in zip(firsts, lasts, strict=True)]
-    return parts.join(results)
+        firsts, lasts = starts.searchsorted(extents[:, run] + words.batch.offsets[:-1]).tolist()
+        return [terms[a:b].tolist() for a, b in zip(firsts, lasts, strict=True)]
+
+    return parts.join(starmap(of_batch, parts.segment_runs(fine=True)))
 
 
 def terms_id(stages: Mapping[str, Stage], dictionary: Dictionary, grain: str) -> str:

@@ -86,11 +86,8 @@ class Pipeline(Cutter):
         """
         self.require("cut")
         parts = self._portions(texts)
-        results: list[Found] = []
-        for words in parts.segment(fine=True):
-            shifts = parts.shifts[len(results) : len(results) + len(words.batch.texts)]
-            results += self._with_parts(words, shifts)
-        return parts.join(results)
+        runs = parts.segment_runs(fine=True)
+        return parts.join(self._with_parts(words, parts.shifts[run]) for run, words in runs)
 
     def terms(self, text: str) -> list[str]:
         """The strings to put in a search index, for a document or a query.

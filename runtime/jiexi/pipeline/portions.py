@@ -1,7 +1,9 @@
 """Group short texts into batches and break long ones into portions, to keep memory bounded."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, pairwise
+from functools import reduce
+from itertools import chain, islice, pairwise
+from operator import iadd
 from typing import TypeVar
 
 import numpy as np
@@ -79,14 +81,22 @@ class Portions:
 
     def segment(self, *, fine: bool = False) -> Iterator[Words]:
         """The words of the portions, a batch at a time."""
-        for run in batch_slices(self.texts, self._analyser.segmenter.batch_chars):
-            yield self._analyser.segment(self.texts[run], fine=fine)
+        return (words for _, words in self.segment_runs(fine=fine))
 
-    def join(self, results: list[list[_Item]]) -> list[list[_Item]]:
-        """From a list for each portion to one for each text."""
+    def segment_runs(self, *, fine: bool = False) -> Iterator[tuple[slice, Words]]:
+        """The same, each with the portions that it holds."""
+        for run in batch_slices(self.texts, self._analyser.segmenter.batch_chars):
+            yield run, self._analyser.segment(self.texts[run], fine=fine)
+
+    def join(self, batches: Iterable[list[list[_Item]]]) -> list[list[_Item]]:
+        """From a list for each portion of each batch to one for each text.
+
+        Given lazily, a long text's items are moved while they are still in the processor's cache.
+        """
+        results = chain.from_iterable(batches)
         if not self.firsts:
-            return results
-        return [list(chain.from_iterable(results[a:b])) for a, b in pairwise(self.firsts)]
+            return list(results)
+        return [reduce(iadd, islice(results, b - a)) for a, b in pairwise(self.firsts)]
 
     def analyse(self, tasks: Collection[str]) -> Columns:
         """The analysis of the whole texts."""

@@ -7,7 +7,7 @@ from unicodedata import ucd_3_2_0 as unicode  # the same in every Python, as sto
 
 import numpy as np
 
-from jiexi.search.strings import UTF32
+from jiexi.text.strings import UTF32
 from jiexi.text import shapes
 from jiexi.text.batch import batch_slices, code_points, totals
 

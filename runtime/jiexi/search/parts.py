@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from jiexi.features.lexicon import WORD_LENGTHS, Lexicon
-from jiexi.search.strings import UTF32, substrings
+from jiexi.text.strings import UTF32, substrings
 from jiexi.text import shapes
 from jiexi.text.batch import Batch
 from jiexi.text.dictionary import Dictionary

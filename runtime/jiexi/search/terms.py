@@ -6,7 +6,7 @@ docs/search.md says what they are and why.
 import numpy as np
 
 from jiexi.search.folding import Folder
-from jiexi.search.strings import shared_substrings
+from jiexi.text.strings import shared_substrings
 from jiexi.text import shapes
 from jiexi.text.batch import code_points
 

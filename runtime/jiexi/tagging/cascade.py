@@ -52,7 +52,10 @@ class LinearScorer:
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         """[BEFORE + n + AFTER, n_orders] rows -> [n, n_grains] sums, which index `log_odds`."""
-        totals = np.add.reduce(self.weights.take(rows.T, 0), 0, _SUM)
+        weights = self.weights.take(rows.T, 0, None, "wrap").astype(_SUM)
+        totals = weights[0]
+        for order in range(1, len(weights)):
+            totals += weights[order]
         lanes = totals.view(self._all_grains)  # [BEFORE + n + AFTER, N_GAPS]
         sums = lanes[3:, 0] + lanes[2:-1, 1] + lanes[1:-2, 2] + lanes[:-3, 3]
         return sums[:, None].view(_SUM)
@@ -66,7 +69,7 @@ class LinearScorer:
         n-gram near it, and the scores of the gaps near it.
         """
         places = gaps[:, None] + self._window
-        near = rows.take(places, 0)  # [n_gaps, 2 * reach, n_orders]
+        near = rows.T.take(places, 1).transpose(1, 2, 0)  # [n_gaps, 2 * reach, n_orders]
         blocks = [
             self.weights.take(near[:, self._scorers], 0),
             WORD_BYTES.take(self._words.take(near), 0),
@@ -96,7 +99,7 @@ class CascadeSegmenter:
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> GapScores:
         keys = self._hasher.ngram_keys(batch.codes, self._orders, BEFORE, AFTER)
-        rows = self._vocabulary.rows(keys)
+        rows = self._vocabulary.rows(keys.T).T
         sums = self.linear.sums(rows)
         scores = self.scores(rows, sums, self._columns[0], gaps)
         return CoarseScores(scores, self, rows, sums) if self._nested else GapScores(scores)
@@ -106,7 +109,7 @@ class CascadeSegmenter:
     ) -> np.ndarray:
         """[n] log-odds for one grain. The network corrects the close calls that `gaps` leaves."""
         linear = self.linear
-        scores = linear.log_odds.take(sums[:, column])
+        scores = linear.log_odds.take(sums[:, column], None, None, "wrap")
         if len(unsure := (np.abs(scores + gaps) < self._unsure).nonzero()[0]):
             blocks, characters = linear.evidence(rows, sums, unsure)
             blocks.append(

@@ -12,7 +12,7 @@ from jiexi.tagging.scores import BYTE_LOG_ODDS, GapScores, Lanes, LatticeScores,
 from jiexi.text.batch import Batch
 
 # Rows a graph call: enough to hide its overhead, few enough to stay in the cache.
-_FLOAT_BLOCK, _INTEGER_BLOCK = 2048, 8192
+_FLOAT_BLOCK, _INTEGER_BLOCK = 2048, 4096
 
 
 def integer_network(table: np.ndarray, graph: Graph) -> Graph:
@@ -21,7 +21,7 @@ def integer_network(table: np.ndarray, graph: Graph) -> Graph:
     run = graph.__call__  # type: ignore[operator]  # bound once, since short texts feel the lookup
 
     def network(rows: np.ndarray) -> Sequence[np.ndarray]:
-        scores = run(table.take(rows, 0).reshape(1, len(rows), -1))[0]
+        scores = run(table.take(rows, 0, None, "wrap").reshape(1, len(rows), -1))[0]
         return (BYTE_LOG_ODDS.take(scores[0, :, 0]) if scores.itemsize == 1 else scores[0],)
 
     return network
@@ -64,7 +64,7 @@ class WindowSegmenter(_Window):
 
     def score(self, batch: Batch, gaps: np.ndarray, *, split: bool = True) -> Scores:
         keys = self._hasher.ngram_keys(batch.codes, self._orders, self._left, self._right)
-        outputs = self._run(self._vocabulary.rows(keys))  # a score for every character
+        outputs = self._run(self._vocabulary.rows(keys.T).T)  # a score for every character
         if len(outputs) == 1:
             return GapScores(outputs[0].ravel())
         lanes = Lanes.of(batch, gaps, split=split)
@@ -92,5 +92,6 @@ class WindowTagger(_Window):
         if not len(starts):
             return np.zeros(0, np.intp)
         keys = self._hasher.word_keys(codes, starts, ends, self._templates)
-        rows, places = spread(self._vocabulary.rows(keys), firsts, max(self._left, self._right))
+        rows = self._vocabulary.rows(keys.T).T
+        rows, places = spread(rows, firsts, max(self._left, self._right))
         return self._run(rows)[0].take(places - self._left)

@@ -56,7 +56,7 @@ class Batch:
         self.texts, self._margin = texts, margin
         blank = "\n" * margin
         self.codes = code_points(blank + blank.join(texts) + blank)  # [n]
-        self.shapes = TABLE.take(self.codes)  # [n]
+        self.shapes = TABLE.take(self.codes, None, None, "wrap")  # [n]
         self._offsets: np.ndarray | None = None
 
     @property
@@ -98,7 +98,8 @@ class Batch:
         np.greater_equal(visible, boundaries, kept[1::2])  # spaces stay inside a word
         if breaks is not None:
             kept[1::2][breaks] = True
-        return utf_32_le_decode(slots.take(kept.nonzero()[0]).tobytes(), "surrogatepass")[0]
+        chars = slots.take(kept.nonzero()[0], None, None, "wrap")
+        return utf_32_le_decode(chars.tobytes(), "surrogatepass")[0]
 
     def word_offsets(self, boundaries: np.ndarray) -> list[int]:
         """The index of each text's first word, then the number of words."""

@@ -128,7 +128,7 @@ def constraints(shapes: np.ndarray, *, mixed_script: bool = False) -> np.ndarray
     """
     raw, pairs = shapes.tobytes(), pair_table(mixed_script)
     # Each gap's pair of shapes, read as one 16-bit number from overlapping bytes.
-    gaps = pairs.take(np.ndarray(len(raw), _PAIR, b" " + raw, 0, (1,)))
+    gaps = pairs.take(np.ndarray(len(raw), _PAIR, b" " + raw, 0, (1,)), None, None, "wrap")
     if not raw.lstrip(_PLAIN):
         return gaps
     if s.EXTENDER in raw or s.JOINER in raw:

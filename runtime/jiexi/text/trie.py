@@ -33,6 +33,9 @@ class Trie:
 
     An edge is the key (parent node, code point) in a hash table with linear probing, and the slot
     that it lands in is the child node. Keys are whole, so a match is exact.
+
+    A longer word's first character needs no edge: its node is `_firsts` plus its code point. That
+    saves every search a step.
     """
 
     def __init__(self, n_chars: int) -> None:
@@ -40,7 +43,7 @@ class Trie:
         self.room = 1 << (bits - 1)  # for this many more characters
         self.values = np.zeros(1 << bits, np.int32)  # for each node; 0 where no word ends
         self._shift, self._last = _int64(64 - bits), _int64((1 << bits) - 1)
-        self._root = _int64(1 << bits)
+        self._root, self._firsts = _int64(1 << bits), _int64((1 << bits) + 1)
         self._slots = np.full(1 << bits, _EMPTY)
         self._filter = np.zeros(1 << _FILTER_BITS, bool) if n_chars < _DENSE else None
         self._prefix_lengths: list[int] = []
@@ -56,7 +59,8 @@ class Trie:
         places, pending = ends - lengths, np.array(values, np.int32)
         if self._filter is not None:
             self._admit(self._filter, codes, places, lengths)
-        nodes = np.full(len(words), self._root)
+        nodes = np.where(lengths > 1, self._firsts + codes[places], self._root)
+        places = places + (lengths > 1)
         while len(nodes):
             nodes = self._insert((nodes << _CODE_BITS) + codes[places])
             places = places + 1
@@ -84,13 +88,17 @@ class Trie:
 
         `codes` must end with a character that no word holds.
         """
-        nodes, length, codes = self._root, 0, codes.astype(_INT64)
-        while len(starts):
-            nodes, differences = self._follow((nodes << _CODE_BITS) + codes[length:].take(starts))
+        codes = codes.astype(_INT64)
+        if 1 in self._lengths:
+            nodes, differences = self._follow((self._root << _CODE_BITS) + codes.take(starts))
+            if len(hits := _ends_word(differences)):
+                yield 1, starts.take(hits), nodes.take(hits)
+        nodes, length = self._firsts + codes.take(starts), 1
+        while len(starts) and length < len(codes):
+            following = codes[length:].take(starts, None, None, "clip")
+            nodes, differences = self._follow((nodes << _CODE_BITS) + following)
             length += 1
-            if length in self._lengths and len(
-                hits := (differences & _KEY_OR_NOT_WORD == _ZERO).nonzero()[0]
-            ):
+            if length in self._lengths and len(hits := _ends_word(differences)):
                 yield length, starts.take(hits), nodes.take(hits)
             alive = (differences & _KEY_OR_LEAF == _ZERO).nonzero()[0]
             starts, nodes = starts.take(alive), nodes.take(alive)
@@ -139,6 +147,10 @@ def _lanes(codes: np.ndarray) -> np.ndarray:
     """[n] int64: the low 16 bits of four characters from each on, read from overlapping bytes."""
     low = codes if codes.itemsize == 2 else codes.astype(_LANE)
     return np.ndarray(len(codes), _LANES, low.tobytes() + b"\0" * 6, 0, (2,))
+
+
+def _ends_word(differences: np.ndarray) -> np.ndarray:
+    return (differences & _KEY_OR_NOT_WORD == _ZERO).nonzero()[0]
 
 
 def _is_another(stored: np.ndarray, differences: np.ndarray) -> np.ndarray:
