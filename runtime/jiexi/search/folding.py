@@ -7,9 +7,9 @@ from unicodedata import ucd_3_2_0 as unicode  # the same in every Python, as sto
 
 import numpy as np
 
-from jiexi.text.strings import UTF32
 from jiexi.text import shapes
 from jiexi.text.batch import batch_slices, code_points, totals
+from jiexi.text.strings import UTF32
 
 # The blocks that hold accented letters, ligatures and other compatibility forms.
 _BLOCKS = (0xA0, 0x530), (0x1E00, 0x3400), (0xFB00, 0xFB07), (0xFF61, 0xFFA0)

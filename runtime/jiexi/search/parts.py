@@ -5,10 +5,10 @@ from itertools import islice
 import numpy as np
 
 from jiexi.features.lexicon import WORD_LENGTHS, Lexicon
-from jiexi.text.strings import UTF32, substrings
 from jiexi.text import shapes
 from jiexi.text.batch import Batch
 from jiexi.text.dictionary import Dictionary
+from jiexi.text.strings import UTF32, substrings
 
 Found = list[tuple[str, int, int]]
 _Spans = tuple[np.ndarray, np.ndarray]  # starts and lengths

@@ -6,9 +6,9 @@ docs/search.md says what they are and why.
 import numpy as np
 
 from jiexi.search.folding import Folder
-from jiexi.text.strings import shared_substrings
 from jiexi.text import shapes
 from jiexi.text.batch import code_points
+from jiexi.text.strings import shared_substrings
 
 # Part of `terms_id`. Raise it with any change that may alter the terms of a text: here, in the
 # folding, in the shapes and rules, in how a dictionary is applied, or in a decoder.

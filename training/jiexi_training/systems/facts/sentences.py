@@ -12,6 +12,12 @@ from jiexi.relations.proposals import WIDEST
 from jiexi_training.corpora.triples import FactExample, Triple
 
 _MOST_MENTIONS = 3
+# The verbs that can be denied: 是 by 不, and the others by 没有 and its like.
+_VERB = re.compile(
+    "(?<![不但可还就都也于的便则])(?:是|(?:毕业|就读|出生|成立)于|[出参主]演(?=[了过的]?[电《])"
+    "|(?:执导|创办|创立|获得|演唱|主持)[了过]|担任|嫁给|改编自)"
+)
+_PAUSE = re.compile("[，,。；;]")
 
 
 class Sentence(NamedTuple):
@@ -67,6 +73,22 @@ class Negatives:
     def sentence(self, text: str) -> Sentence:
         known = np.array([not cue.search(text) for cue in self._cues])
         return Sentence(text, (), known, bool(known.all()))
+
+
+def denied(sentence: Sentence, rng: np.random.Generator) -> Sentence:
+    """A clause that states facts, with its verb negated. The corpora deny nothing."""
+    for clause in _PAUSE.split(sentence.text):
+        verbs = list(_VERB.finditer(clause))
+        inside = [t for t in sentence.triples if t.head in clause and t.tail in clause]
+        if len(verbs) == 1 and inside:
+            before, verb, after = clause.partition(verbs[0][0])
+            if all((t.head in before) != (t.tail in before) for t in inside):
+                ways = (
+                    ["不是", "并不是", "并非"] if verb == "是" else ["没有", "并未", "从未", "并非"]
+                )
+                verb = rng.choice(ways) + verb.rstrip("是了")
+                return Sentence(before + verb + after, (), sentence.known, False)
+    return sentence
 
 
 class Swapper:

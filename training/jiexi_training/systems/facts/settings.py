@@ -59,6 +59,8 @@ class FactSettings(HeadSettings):
     """
     swap: Chance = 0.0
     """The chance that a span is replaced by another that has had the same role."""
+    denial: Chance = 0.0
+    """The chance that a clause which states a fact is also taught negated, as stating none."""
     fact_weight: Amount = 1.0
     """How much more a missed fact costs than a wrong one."""
 

@@ -23,7 +23,7 @@ from jiexi.text.batch import code_points
 from jiexi_training.features.folding import script_folds
 from jiexi_training.features.vocabulary import NO_KEYS, choose_keys
 from jiexi_training.systems.facts.network import NEVER, FactNetwork
-from jiexi_training.systems.facts.sentences import Negatives, Sentence, Swapper, labelled
+from jiexi_training.systems.facts.sentences import Negatives, Sentence, Swapper, denied, labelled
 from jiexi_training.systems.facts.settings import FactSettings
 from jiexi_training.systems.facts.vocabulary import encoder_chars, listed_words
 from jiexi_training.systems.model import Model
@@ -90,6 +90,8 @@ class FactTrainer(Trainer):
     def drawn(self, rng: np.random.Generator) -> dict[str, list[Sentence]]:
         recipe, negatives = self.job.recipe, self._negatives
         sentences = [self._swap(sentence, rng) for sentence in super().drawn(rng)["main"]]
+        denials = (denied(own, rng) for own in sentences if rng.random() < recipe.denial)
+        sentences += [own for own in denials if not own.triples]
         sentences += map(negatives.sentence, negatives.draw(recipe.n_negatives, rng))
         screened = negatives.draw(recipe.n_screened, rng)
         found = FactFinder(self.model.stage(), uncued_cost=0).find(screened, _SUSPECT)

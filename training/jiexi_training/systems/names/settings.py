@@ -54,7 +54,7 @@ class NamesSettings(HeadSettings):
     held_out: tuple[str, ...] = ()
     """Corpora for scoring; a training sentence that shares a long clause with one is dropped."""
     variation: Chance = 0.0
-    """The chance that a sentence is taught with other names in the places of its own."""
+    """The chance that a sentence is taught with other names; half of it crops a sentence."""
     keep: Flag = True
     """With `init`, hold on to what that model finds wherever the corpora do not say otherwise."""
     network: NamesNetworkSettings = Field(default_factory=NamesNetworkSettings)

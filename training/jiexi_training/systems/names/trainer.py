@@ -35,7 +35,7 @@ from jiexi_training.systems.names.keeping import Rehearsal
 from jiexi_training.systems.names.lessons import DERIVED, Lesson, Targets
 from jiexi_training.systems.names.network import NamesNetwork
 from jiexi_training.systems.names.settings import NamesSettings
-from jiexi_training.systems.names.variation import Variation
+from jiexi_training.systems.names.variation import Variation, cropped
 from jiexi_training.systems.trainer import Job, Minibatch, Trainer, extended
 from jiexi_training.systems.word_vectors import encoder_vectors
 
@@ -45,6 +45,7 @@ _ROUND = 256  # a batch has a multiple of so many rows, since each new size need
 _WORDS_WEIGHT = 0.3  # of the loss on words and tags, against that on names
 _REHEARSED = 2  # characters of general text for each of the corpus's, in fine-tuning
 _PLANTED = 0.5  # the chance that such a sentence is given one of the new names
+_NAME_COPIES = 8  # how many times an n-gram in a name counts, when rows are given out
 _PRETRAINED_SCALE = 0.4
 _NEVER = -1e4
 
@@ -104,14 +105,8 @@ class NamesTrainer(Trainer):
         self._penalties = torch.from_numpy(np.where(self._targets.allowed, 0, _NEVER)).float()
 
     def loss(self, batch: Minibatch, rng: np.random.Generator) -> Tensor:
-        network, recipe = self.model.network, self.job.recipe
-        random = Random(int(rng.integers(1 << 62)))
-        items = [
-            self._vary(own, random)
-            if own.names and not own.word_targets and random.random() < recipe.variation
-            else own
-            for own in batch.items
-        ]
+        network, random = self.model.network, Random(int(rng.integers(1 << 62)))
+        items = [self._varied(own, random) for own in batch.items]
         if self._general:  # it has any of the old labels, and none of the new
             texts = self._general.draw(_REHEARSED * sum(len(own.text) for own in items), random)
             items += [self._rehearsed(text, random) for text in texts]
@@ -148,6 +143,12 @@ class NamesTrainer(Trainer):
                 self.sources[i] = [
                     conventions.excused(own, usual, self._targets) for own in self.sources[i]
                 ]
+
+    def _varied(self, lesson: Lesson, random: Random) -> Lesson:
+        chance = self.job.recipe.variation if lesson.names and not lesson.word_targets else 0
+        if random.random() < chance / 2:
+            lesson = cropped(lesson, random)
+        return self._vary(lesson, random) if random.random() < chance else lesson
 
     def _rehearsed(self, text: str, random: Random) -> Lesson:
         """A name of a new type may be put in, or it would be learnt only in the corpus's style."""
@@ -257,11 +258,11 @@ class NamesTrainer(Trainer):
     def _choose_keys(
         self, inherited: dict[str, np.ndarray], chars: list[str]
     ) -> dict[str, np.ndarray]:
-        """The characters and n-grams that get rows. An n-gram in a name counts several times."""
+        """The characters and n-grams that get rows."""
         recipe, everything = self.job.recipe, [own for source in self.sources for own in source]
         names = [own.text[a:b] for own in everything for a, b, _ in own.names]
         texts = [own.text for own in everything if not own.word_targets]
-        keys = self._hasher.ngram_keys(Batch(texts + names * 3, 1).codes, [2, 3]).T
+        keys = self._hasher.ngram_keys(Batch(texts + names * _NAME_COPIES, 1).codes, [2, 3]).T
         known = inherited.get("characters", NO_KEYS)
         characters = choose_keys([self._character_keys(["\n", *chars])], [1], 1 << 16, known)
         counts = recipe.min_count[1:] or recipe.min_count

@@ -1,16 +1,43 @@
-"""Teach a sentence with other names in the places of its own, so that context counts too."""
+"""Teach a sentence with other names in the places of its own, or only a part of it."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from random import Random
 
 from jiexi.document.tagsets import NAME_OF_TAG
-from jiexi_training.systems.names.lessons import Lesson, Targets
+from jiexi_training.systems.names.lessons import Lesson, Targets, overlaps
 
 _SWAPPED = ("PER", "LOC", "ORG", "WORK")
 _COMPANY = re.compile("(?:股份)?有限(?:责任)?公司$|集团$|公司$")
 _HAN = re.compile("[\u4e00-\u9fff]+")
+_AMOUNT = re.compile(r"(\d+(?:\.\d+)?万?)[美欧日]?元")
+_DAY = re.compile(r"(\d{4})年(\d\d?)月(\d\d?)日")
+_PAUSE = re.compile("[，。；：！？]|$")
+
+
+def cropped(lesson: Lesson, rng: Random) -> Lesson:
+    """One clause without its mark, or now and then one name, as headlines and queries have them."""
+    if rng.random() < 0.1:
+        spans = [name[:2] for name in lesson.names if name[1] - name[0] > 1 and name[2] != "WORK"]
+    else:
+        pauses = map(re.Match.start, _PAUSE.finditer(lesson.text))
+        ends = [end for end in pauses if not overlaps(end, end + 1, lesson.names)]
+        spans = [(a + 1, b) for a, b in pairwise([-1, *ends]) if lesson.text[a + 1 : b].strip()]
+    start, end = rng.choice(spans or [(0, len(lesson.text))])
+    names = [(a - start, b - start, label) for a, b, label in lesson.names if start <= a < end]
+    return Lesson(lesson.text[start:end], lesson.targets[start:end], names)
+
+
+def _in_symbols(name: str, rng: Random) -> str:
+    """Sometimes an amount or a day as the web writes it and the corpora do not: ¥45, 2024-03-15."""
+    if (amount := _AMOUNT.fullmatch(name)) and rng.random() < 0.4:
+        return rng.choice("¥￥¥￥$€£") + amount[1]
+    if (day := _DAY.fullmatch(name)) and rng.random() < 0.6:
+        width = rng.choice([1, 2, 2])
+        return rng.choice("--/.").join(part.zfill(width) for part in day.groups())
+    return ""
 
 
 class Variation:
@@ -45,7 +72,11 @@ class Variation:
     def __call__(self, lesson: Lesson, rng: Random) -> Lesson:
         text, targets, done = "", "", 0
         for start, end, label in lesson.names:
-            if label not in _SWAPPED or end - start < 2 or not self._seen[label]:
+            if spelling := _in_symbols(lesson.text[start:end], rng):
+                text += lesson.text[done:start] + spelling
+                targets += lesson.targets[done:start] + self._targets.name(label, len(spelling))
+                done = end
+            if spelling or label not in _SWAPPED or end - start < 2 or not self._seen[label]:
                 continue
             between = lesson.text[done:start]
             if between != "、" or label == "WORK" or rng.random() < 0.6:  # a list may lack marks
