@@ -36,7 +36,7 @@ def in_workers(
 
     def deal() -> None:  # in a thread, so that no answer waits for more input
         try:
-            for pipe in pipes:
+            for pipe in () if can_fork else pipes:
                 _send(pipe, work)
             for pipe, chunk in zip(cycle(pipes), chunks):
                 owed.put(pipe)
@@ -49,7 +49,8 @@ def in_workers(
         for _ in range(n_jobs):
             ours, theirs = context.Pipe()
             pipes.append(ours)
-            workers.append(context.Process(target=_serve, args=(theirs, pipes), daemon=True))
+            arguments = theirs, pipes, work if can_fork else None
+            workers.append(context.Process(target=_serve, args=arguments, daemon=True))
             workers[-1].start()
             theirs.close()
         threading.Thread(target=deal, daemon=True).start()
@@ -76,14 +77,15 @@ def _receive(pipe: Connection) -> bytes | Exception:
         return JiexiError("a worker process died, perhaps for lack of memory")
 
 
-def _serve(pipe: Connection, parents_ends: list[Connection]) -> None:
+def _serve(pipe: Connection, parents_ends: list[Connection], work: Any) -> None:
+    """A forked worker has the `work` already. Any other is sent it, and loads its model."""
     for end in parents_ends:  # or the parent's death would not close them
         end.close()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it, once
     # Threads take the next chunk in and the last answer out, so that the work never waits.
     with suppress(EOFError, ConnectionError), ThreadPoolExecutor(1) as sender:
-        work, inbox = pipe.recv(), queue.Queue[object](2)
+        work, inbox = work or pipe.recv(), queue.Queue[object](2)
 
         def receive() -> None:
             with suppress(EOFError, ConnectionError):
