@@ -15,6 +15,8 @@ from jiexi.bundle.stages import EMBEDDINGS
 from jiexi.tagging.scores import BYTE_LOG_ODDS
 from jiexi.tagging.window import integer_network
 from jiexi_export import ExportError, export
+from jiexi_export.graphs.verify import open_graph
+from jiexi_export.kinds.window import write_integer
 from jiexi_training.fitting.restore import restore
 
 TEXTS = odd_texts(60)
@@ -135,3 +137,15 @@ def test_a_format_1_table_is_read_from_inside_its_graph(windows, tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(jiexi.ModelError, match="no table where"):
         jiexi.load(tmp_path)
+
+
+@pytest.mark.parametrize("model", ["zh", "zh-ud"])  # one has two channels to spare, one has none
+def test_the_tags_bias_is_added_inside_the_product(model, tmp_path):
+    bundle = Bundle(model)
+    tagger, arrays = restore(bundle, "tag"), bundle.arrays("tag")
+    head = tagger.network.heads["main"]
+    head.weight.data *= 0.01
+    head.bias.data = -(torch.arange(len(head.bias)) - 5.0).abs()
+    write_integer(tmp_path / "graph.onnx", tagger, arrays)
+    fast = integer_network(arrays[EMBEDDINGS], open_graph(tmp_path / "graph.onnx"))
+    assert set(fast(networks(model, "tag")[2])[0].argmax(axis=1)) == {5}

@@ -14,7 +14,7 @@ from jiexi_export import export
 from jiexi_training.corpora.triples import FactExample, Triple, read_with_layout
 from jiexi_training.fitting.loop import train
 from jiexi_training.scoring.facts import triple_table
-from jiexi_training.systems.facts.sentences import Negatives, Swapper, labelled
+from jiexi_training.systems.facts.sentences import Negatives, Swapper, denied, labelled
 
 PEOPLE, SONGS = ["张三", "李小四", "王五", "赵六"], ["春天", "小河水", "远方"]
 BOTH = FactExample(
@@ -141,3 +141,15 @@ def test_swapped_spans_stay_in_their_sentences():
     assert sum(a.text != b.text for a, b in zip(sentences, swapped, strict=True)) > 5
     for text, ((head, _, tail),), *_ in swapped:
         assert text == f"{head}的父亲是{tail}，{head}说"
+
+
+def test_a_denied_clause_states_no_fact():
+    facts = (Triple("周明", "毕业院校", "南江大学"),)
+    stated, other = (
+        labelled([FactExample(text, facts, True)], ["毕业院校"])[0]
+        for text in ("据说，周明毕业于南江大学", "周明是作家，毕业于南江大学")
+    )
+    denials = [denied(stated, np.random.default_rng(seed)) for seed in range(30)]
+    assert "周明没有毕业于南江大学" in {own.text for own in denials}
+    assert not any(own.triples or "周明毕业" in own.text for own in denials)
+    assert denied(other, np.random.default_rng(0)) is other  # no one clause holds the fact

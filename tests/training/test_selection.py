@@ -1,6 +1,9 @@
 import random
 from collections import Counter
 
+import pytest
+
+from jiexi.errors import ModelError
 from jiexi.features.hashing import Hasher
 from jiexi.text.batch import code_points
 from jiexi_training.corpora.examples import Example
@@ -48,3 +51,17 @@ def test_each_phrase_is_taught_in_the_places_of_others():
     snippets = transplant(examples * 3, ["i"], 20)
     assert Counter(e.words[e.tags.index("i")] for e in snippets) == {"画蛇添足": 20, "井底之蛙": 20}
     assert {e.text for e in snippets} >= {"他井底之蛙了", "真是画蛇添足"}
+
+
+def test_sentences_are_chosen_by_doubts_about_their_names(tmp_path):
+    rng = random.Random(0)
+    plain = [f"我们还有{n}件事情没有做完。" for n in range(300)]
+    odd = [
+        f"据{''.join(rng.sample('禾川岭泽元通达星云', 3))}介绍，情况不错。" for _ in range(300)
+    ]
+    (tmp_path / "raw").write_text("\n".join(plain + odd), "utf-8")
+    chosen = choose_sentences([tmp_path / "raw"], "utf-8", 400, "zh", names=True)
+    assert len(chosen) > 20
+    assert set(chosen) <= set(odd)
+    with pytest.raises(ModelError, match="gives no names"):
+        choose_sentences([tmp_path / "raw"], "utf-8", 400, "zh-tiny", names=True)

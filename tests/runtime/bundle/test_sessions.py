@@ -1,5 +1,7 @@
 import multiprocessing
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.holding import hold
 from jiexi.bundle.loading import Bundle
-from jiexi.bundle.sessions import IntegerGraph, OnnxGraph
+from jiexi.bundle.sessions import IntegerGraph, OnnxGraph, by_size
 from jiexi.bundle.stages import EMBEDDINGS
 
 
@@ -40,3 +42,15 @@ def test_a_forked_child_binds_buffers_of_its_own(case):
     child.start()
     assert results.get(timeout=60) == expected[:4]
     child.join()
+
+
+def test_only_a_large_call_gets_the_threads():
+    graph = by_size(lambda *_: "alone", lambda *_: "threaded")
+    assert graph(np.zeros(900), np.zeros((1, 30, 768))) == "alone"
+    assert graph(np.zeros(40), np.zeros((40, 30, 3))) == "threaded"
+
+
+def test_onnx_runtime_is_imported_by_the_first_graph():
+    program = "import sys, jiexi; nlp = jiexi.load(); assert 'onnxruntime' not in sys.modules\n"
+    program += "nlp.tag('text'); assert 'onnxruntime' in sys.modules"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
