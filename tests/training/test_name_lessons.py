@@ -4,7 +4,7 @@ from random import Random
 
 from jiexi_training.systems.names import conventions, lessons
 from jiexi_training.systems.names.lessons import Targets
-from jiexi_training.systems.names.variation import Variation, cropped
+from jiexi_training.systems.names.variation import Things, Variation, cropped
 
 TARGETS = Targets(["DATE", "LOC", "MONEY", "WORK"])
 OUTSIDE = TARGETS.outside(TARGETS.labels)
@@ -42,3 +42,13 @@ def test_amounts_and_days_are_also_taught_in_symbols():
     expected = lesson("在2024-03-05付了¥45。", DATE="2024-03-05", MONEY="¥45")
     assert found[expected.text] == expected.targets
     assert found[whole.text] == whole.targets
+
+
+def test_a_foreign_sounding_noun_is_planted_outside_names():
+    words = {"布洛克": ["nr foreign"], "布洛芬": ["n term"], "洛克镇": ["ns"], "图书馆": ["n"]}
+    whole, things = lesson("买了药的《我的家》", WORK="我的家"), Things(words)
+    found = {things.planted(whole, Random(seed))[:2] for seed in range(50)}
+    texts = ["布洛芬买了药的《我的家》", "买了布洛芬药的《我的家》", "买了药的布洛芬《我的家》"]
+    assert {text for text, _ in found} == set(texts)
+    assert all(t[text.index("布") :].startswith(lessons.NO_NAME * 3) for text, t in found)
+    assert all(t[-4:-1] == TARGETS.name("WORK", 3) for _, t in found)

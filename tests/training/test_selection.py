@@ -56,9 +56,7 @@ def test_each_phrase_is_taught_in_the_places_of_others():
 def test_sentences_are_chosen_by_doubts_about_their_names(tmp_path):
     rng = random.Random(0)
     plain = [f"我们还有{n}件事情没有做完。" for n in range(300)]
-    odd = [
-        f"据{''.join(rng.sample('禾川岭泽元通达星云', 3))}介绍，情况不错。" for _ in range(300)
-    ]
+    odd = [f"据{''.join(rng.sample('禾川岭泽元通达星云', 3))}介绍，情况不错。" for _ in range(300)]
     (tmp_path / "raw").write_text("\n".join(plain + odd), "utf-8")
     chosen = choose_sentences([tmp_path / "raw"], "utf-8", 400, "zh", names=True)
     assert len(chosen) > 20

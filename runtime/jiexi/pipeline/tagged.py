@@ -11,7 +11,7 @@ import numpy as np
 from jiexi.pipeline.analyser import Words
 from jiexi.text.strings import UTF32, substrings
 
-_FEW = 1500  # with fewer words, too few repeat to pay for finding them
+_FEW = 2500  # with fewer words, too few repeat to pay for finding them
 _CODE_BITS, _TAG_BITS, _SLOT_BITS = 21, 20, 16
 _MIX = np.int64(0x9E3779B97F4A7C15 - (1 << 64))
 

@@ -16,6 +16,7 @@ from jiexi_training.corpora.names import Name
 from jiexi_training.systems.names.patterns import quantities, titles
 
 DERIVED = (*QUANTITIES, "WORK")  # the labels that the patterns give
+NO_NAME = chr(0)  # the target of a character that is outside every name
 
 # What a word's part of speech says of the names around it.
 _PERSON, _PLACE, _PROPER, _COMMON, _FUNCTION = _HINTS = range(5)

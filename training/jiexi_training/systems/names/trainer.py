@@ -35,7 +35,7 @@ from jiexi_training.systems.names.keeping import Rehearsal
 from jiexi_training.systems.names.lessons import DERIVED, Lesson, Targets
 from jiexi_training.systems.names.network import NamesNetwork
 from jiexi_training.systems.names.settings import NamesSettings
-from jiexi_training.systems.names.variation import Variation, cropped
+from jiexi_training.systems.names.variation import Things, Variation, cropped
 from jiexi_training.systems.trainer import Job, Minibatch, Trainer, extended
 from jiexi_training.systems.word_vectors import encoder_vectors
 
@@ -73,6 +73,7 @@ class NamesTrainer(Trainer):
             arrays |= word_lists.word_arrays(words, self._hasher, recipe.max_words)
         named = (own for source in self.sources for own in source if not own.word_targets)
         self._vary = Variation(named if recipe.variation else [], words, self._targets)
+        self._things = Things(words if recipe.variation else {})
         keeps = recipe.keeps_labels and recipe.keep
         self._general = Rehearsal(job, varied=not settings.encoded) if keeps else None
         everything = "".join(own.text for source in self.sources for own in source)
@@ -148,6 +149,8 @@ class NamesTrainer(Trainer):
         chance = self.job.recipe.variation if lesson.names and not lesson.word_targets else 0
         if random.random() < chance / 2:
             lesson = cropped(lesson, random)
+        if random.random() < chance / 8:
+            return self._things.planted(lesson, random)
         return self._vary(lesson, random) if random.random() < chance else lesson
 
     def _rehearsed(self, text: str, random: Random) -> Lesson:

@@ -7,13 +7,14 @@ from itertools import pairwise
 from random import Random
 
 from jiexi.document.tagsets import NAME_OF_TAG
-from jiexi_training.systems.names.lessons import Lesson, Targets, overlaps
+from jiexi_training.systems.names.lessons import NO_NAME, Lesson, Targets, overlaps
 
 _SWAPPED = ("PER", "LOC", "ORG", "WORK")
 _COMPANY = re.compile("(?:股份)?有限(?:责任)?公司$|集团$|公司$")
 _HAN = re.compile("[\u4e00-\u9fff]+")
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?万?)[美欧日]?元")
 _DAY = re.compile(r"(\d{4})年(\d\d?)月(\d\d?)日")
+_BEFORE_NOUN = re.compile("^|[的了和、，是用吃有]")
 _PAUSE = re.compile("[，。；：！？]|$")
 
 
@@ -38,6 +39,33 @@ def _in_symbols(name: str, rng: Random) -> str:
         width = rng.choice([1, 2, 2])
         return rng.choice("--/.").join(part.zfill(width) for part in day.groups())
     return ""
+
+
+class Things:
+    """Listed common nouns that sound foreign, as 布洛芬 does. Prose has too few to learn from."""
+
+    def __init__(self, words: Mapping[str, list[str]]) -> None:
+        foreign = "".join(word for word, labels in words.items() if "nr foreign" in labels)
+        sounds = {char for char, _ in Counter(foreign).most_common(400)}
+        self._things = [
+            word
+            for word, labels in words.items()
+            if 2 < len(word) < 7
+            and 2 * sum(char in sounds for char in word) >= len(word)
+            and all(label.partition(" ")[0] in ("", "n") for label in labels)
+        ]
+
+    def planted(self, lesson: Lesson, rng: Random) -> Lesson:
+        """The lesson with one of them put in, as no name. It is taught as it is, not varied."""
+        ends = map(re.Match.end, _BEFORE_NOUN.finditer(lesson.text))
+        places = [at for at in ends if not overlaps(at - 1, at + 1, lesson.names)]
+        if not (places and self._things):
+            return lesson
+        at, thing = rng.choice(places), rng.choice(self._things)
+        text, targets = lesson.text, lesson.targets
+        return Lesson(
+            text[:at] + thing + text[at:], targets[:at] + NO_NAME * len(thing) + targets[at:]
+        )
 
 
 class Variation:
