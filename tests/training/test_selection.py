@@ -7,6 +7,7 @@ from jiexi.errors import ModelError
 from jiexi.features.hashing import Hasher
 from jiexi.text.batch import code_points
 from jiexi_training.corpora.examples import Example
+from jiexi_training.distilling import text
 from jiexi_training.distilling.selection import choose_sentences
 from jiexi_training.features.folding import script_folds
 from jiexi_training.features.layout import Layout
@@ -63,3 +64,11 @@ def test_sentences_are_chosen_by_doubts_about_their_names(tmp_path):
     assert set(chosen) <= set(odd)
     with pytest.raises(ModelError, match="gives no names"):
         choose_sentences([tmp_path / "raw"], "utf-8", 400, "zh-tiny", names=True)
+
+
+def test_a_corpus_is_written_without_its_labels(tmp_path):
+    (tmp_path / "tagged").write_text("他/r 喜欢/v 音乐/n\n\n好/a 。/w\n", "utf-8")
+    text.main(["tagged", "--data", str(tmp_path), "-o", str(tmp_path / "raw")])
+    assert (tmp_path / "raw").read_text("utf-8") == "他喜欢音乐\n好。\n"
+    with pytest.raises(SystemExit, match="absent is not in"):
+        text.main(["absent", "--data", str(tmp_path), "-o", str(tmp_path / "raw")])

@@ -81,8 +81,10 @@ ship() { train "$1" "$1"; bundle "$1" "jiexi_models/$1" "${@:2}"; }
 
 label() { once jiexi label "$@"; }
 
-# The teachers. zh-bert's join stage learns from text that zh-bert labels, so it starts without that.
-train zh-bert zh-bert --set 'stages.join.train=["pd-train"]'
+# The teachers. Two of zh-bert's stages learn from text that it labels, so they start without that.
+gold_names='[{corpus="msra-train",share=2},"uner-train",{corpus="weibo-train",share=0.7},{corpus="cluener-train",share=0.5}]'
+train zh-bert zh-bert --set 'stages.join.train=["pd-train"]' \
+    --set "stages.entities.train=$gold_names"
 bundle zh-bert jiexi_models/zh-bert
 make zh-ud-bert
 make zh-ud-open-bert
@@ -101,8 +103,19 @@ label "$data"/raw-zh-open/{wiki,news}*.xz --chars 1300000 \
     -m runs/zh-ud-bert-bundle -o $labelled/wiki.ud.conllu \
     -m runs/zh-ud-open-bert-bundle -o $labelled/wiki.open.conllu
 
+# The sentences in which zh-bert marks names are those that zh doubts before it has learnt from them.
+train zh zh --set "stages.entities.train=$gold_names" --set stages.entities.stop_after=6
+bundle zh runs/zh-first-bundle
+once python -m jiexi_training.distilling.text pd-train --data "$data" -o runs/pd-train.txt
+names() { label "$@" --names --student runs/zh-first-bundle -m zh-bert; }
+names runs/pd-train.txt --chars 900000 -o $labelled/pd.names.conllu
+names "$data"/raw-zh-scraped/news-2023.txt.xz --chars 1800000 -o $labelled/news.names.conllu
+names "$data"/raw-zh-open/wiki*.xz --chars 700000 -o $labelled/wiki.names.conllu
+names "$data"/raw-zh-scraped/reviews.txt.xz "$data"/raw-zh-open/{dialog,news}*.xz \
+    "$data"/raw-zh-lctt/*.xz --chars 600000 -o $labelled/web.names.conllu
+
 # The BERT models are shipped without their encoder, which `jiexi fetch` adds.
-once rm runs/zh-bert/join.{best,latest}.safetensors
+once rm runs/{zh-bert/join,zh-bert/entities,zh/entities}.{best,latest}.safetensors
 ship zh-bert --no-encoder
 ship zh-ud-bert --no-encoder
 
@@ -128,7 +141,7 @@ ship zh-open
 ship zh-relations
 
 # zh-facts goes on from a first run of its own recipe, whose negative examples are all random.
-first=('init=""' n_negatives=2000 n_screened=0 swap=0.2 fact_weight=1.5)
+first=('init=""' n_negatives=2000 n_screened=0 swap=0.2 denial=0 stop_after=3)
 train zh-facts zh-facts-first "${first[@]/#/--set=stages.relate.}"
 bundle zh-facts-first runs/zh-facts-first-bundle --float
 ship zh-facts
