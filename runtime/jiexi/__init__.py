@@ -67,7 +67,7 @@ def load(
         user_dict: Your own words, as a path or an iterable of `word [frequency] [tag]` lines. An
             entry wins unless it cuts through a word that the model is sure of.
         force_dict: Let the entries win even then.
-        threads: How many threads a network may use. By default, as many as the process has cores.
+        threads: How many threads a call may use. By default, as many as the process has cores.
         device: "cpu", "gpu" (any GPU, with the `gpu` extra) or "cuda".
         providers: ONNX Runtime's execution providers, in place of `device`.
 

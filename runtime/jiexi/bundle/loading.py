@@ -13,7 +13,7 @@ import numpy as np
 import jiexi_models
 from jiexi.bundle.arrays import SavedArrays
 from jiexi.bundle.encoders import FloatEncoder, cache_folder, cached, cached_path
-from jiexi.bundle.hardware import Hardware
+from jiexi.bundle.hardware import Hardware, usable_cpus
 from jiexi.bundle.holding import HeldFile, hold
 from jiexi.bundle.manifest import FORMAT_VERSION, MANIFEST, Manifest, NewerFormatError, TablePlace
 from jiexi.bundle.outline import Outline
@@ -128,7 +128,8 @@ class Bundle:
                 graphs[name] = _sized(partial(OnnxGraph, file, tables=tables), own)
         if task in self._encoded_tasks():
             graphs["encoder"] = self._encoder(task, hardware)
-        stage = _SavedStage(config, arrays, graphs, self.texts(task), 1 if hardware.is_cpu else 16)
+        sizes = (1, hardware.threads or usable_cpus()) if hardware.is_cpu else (16, 1)
+        stage = _SavedStage(config, arrays, graphs, self.texts(task), *sizes)
         stage.origin = self._address, task, hardware, self.manifest
         return stage
 

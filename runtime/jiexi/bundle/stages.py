@@ -350,6 +350,7 @@ class Stage(Generic[_Config]):
     graphs: Mapping[str, Graph]
     texts: Mapping[str, str] = field(default_factory=dict)  # JSON, such as a tokenizer's
     call_size: int = 1  # how many times more work a graph call should get than on a CPU
+    n_threads: int = 1  # how many it may use, if it runs on a CPU
 
     def fingerprint(self) -> str:
         """A digest of its settings and files. It is empty unless the stage came from a bundle."""

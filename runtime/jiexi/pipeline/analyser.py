@@ -57,6 +57,8 @@ class Analyser:
         tagging = next(task for task in ("tag", "cut", "parse", *stages) if task in stages)
         self.model_tags: tuple[str, ...] = stages[tagging].config.tags
         first = stages.get("cut") or stages[tagging]
+        # A pretrained encoder keeps every core busy by itself.
+        self.has_spare_thread = first.n_threads > 1 and "encoder" not in first.graphs
         dictionary.folds = first.arrays["folds"]
         dictionary.veto = np.array(-first.config.sure, np.float32)
 

@@ -223,7 +223,7 @@ class Cutter:
     ) -> list[list[_Item]]:
         self.require(task)
         parts = self._portions(texts)
-        return parts.join(_by_text(render(words), words) for words in parts.segment())
+        return parts.join(parts.map(lambda _, words: _by_text(render(words), words)))
 
 
 def _by_text(items: list[_Item], words: Words) -> list[list[_Item]]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from itertools import pairwise, starmap
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def terms_of(texts: list[str], analyser: Analyser, indexer: Indexer) -> list[lis
         firsts, lasts = starts.searchsorted(extents[:, run] + words.batch.offsets[:-1]).tolist()
         return [terms[a:b].tolist() for a, b in zip(firsts, lasts, strict=True)]
 
-    return parts.join(starmap(of_batch, parts.segment_runs(fine=True)))
+    return parts.join(parts.map(of_batch, fine=True))
 
 
 def terms_id(stages: Mapping[str, Stage], dictionary: Dictionary, grain: str) -> str:

@@ -86,8 +86,8 @@ class Pipeline(Cutter):
         """
         self.require("cut")
         parts = self._portions(texts)
-        runs = parts.segment_runs(fine=True)
-        return parts.join(self._with_parts(words, parts.shifts[run]) for run, words in runs)
+        found = parts.map(lambda run, words: self._with_parts(words, parts.shifts[run]), fine=True)
+        return parts.join(found)
 
     def terms(self, text: str) -> list[str]:
         """The strings to put in a search index, for a document or a query.

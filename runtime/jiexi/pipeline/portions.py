@@ -1,6 +1,6 @@
 """Group short texts into batches and break long ones into portions, to keep memory bounded."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import reduce
 from itertools import chain, islice, pairwise
 from operator import iadd
@@ -10,6 +10,7 @@ import numpy as np
 
 from jiexi.document.columns import Columns
 from jiexi.pipeline.analyser import Analyser, Words
+from jiexi.pipeline.sharing import in_two_threads
 from jiexi.text.batch import TEXT_OVERHEAD, batch_slices
 from jiexi.text.entries import LONGEST_ENTRY
 from jiexi.text.rules import FORBIDDEN
@@ -18,6 +19,7 @@ from jiexi.text.sentences import sentence_ends
 _Item = TypeVar("_Item")
 
 _PROBE = 4 * LONGEST_ENTRY
+_MANY_BATCHES = 8  # of strings; with fewer, a second thread costs as much as it saves
 
 # Until glibc has freed one large block, it hands each batch's memory back to the system, and the
 # page faults of taking it again cost `tag_batch` a fifth of its time. It is never touched.
@@ -79,14 +81,29 @@ class Portions:
                 self.shifts += cuts
                 self.firsts.append(len(self.texts))
 
-    def segment(self, *, fine: bool = False) -> Iterator[Words]:
+    def segment(self) -> Iterator[Words]:
         """The words of the portions, a batch at a time."""
-        return (words for _, words in self.segment_runs(fine=fine))
+        return (self._analyser.segment(self.texts[run]) for run in self._runs())
 
-    def segment_runs(self, *, fine: bool = False) -> Iterator[tuple[slice, Words]]:
-        """The same, each with the portions that it holds."""
-        for run in batch_slices(self.texts, self._analyser.segmenter.batch_chars):
-            yield run, self._analyser.segment(self.texts[run], fine=fine)
+    def map(
+        self,
+        render: Callable[[slice, Words], _Item],
+        *,
+        fine: bool = False,
+        many: int = _MANY_BATCHES,
+    ) -> Iterable[_Item]:
+        """Render each batch from its portions and their words. So `many` may share two threads."""
+
+        def work(run: slice) -> _Item:
+            return render(run, self._analyser.segment(self.texts[run], fine=fine))
+
+        runs = self._runs()
+        if len(runs) >= many and self._analyser.has_spare_thread:
+            return in_two_threads(work, runs)
+        return map(work, runs)
+
+    def _runs(self) -> list[slice]:
+        return list(batch_slices(self.texts, self._analyser.segmenter.batch_chars))
 
     def join(self, batches: Iterable[list[list[_Item]]]) -> list[list[_Item]]:
         """From a list for each portion of each batch to one for each text.
@@ -100,7 +117,8 @@ class Portions:
 
     def analyse(self, tasks: Collection[str]) -> Columns:
         """The analysis of the whole texts."""
-        columns = Columns.concatenate([self._analyser.annotate(w, tasks) for w in self.segment()])
+        parts = self.map(lambda _, words: self._analyser.annotate(words, tasks), many=2)
+        columns = Columns.concatenate(list(parts))
         return columns.join_texts(self.shifts, self.firsts) if self.firsts else columns
 
 
