@@ -16,7 +16,7 @@ from jiexi.text.sentences import sentence_ends
 LONGEST = 300  # characters that are read at once
 # The corpora have only sentences that hold facts, so a network expects too many. A relation loses
 # this much of its log-odds in a sentence that has no cue for it.
-UNCUED_COST = 1.0
+UNCUED_COST = 3.0
 _BATCH_CHARS = 4096
 _GIVEN_ODDS = 2.0  # a span that the caller gives is taken as one that the network is sure of
 # The corpora leave out a sentence's full stop, so the network never gets one.

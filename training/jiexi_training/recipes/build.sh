@@ -104,7 +104,7 @@ label "$data"/raw-zh-open/{wiki,news}*.xz --chars 1300000 \
     -m runs/zh-ud-open-bert-bundle -o $labelled/wiki.open.conllu
 
 # The sentences in which zh-bert marks names are those that zh doubts before it has learnt from them.
-train zh zh --set "stages.entities.train=$gold_names" --set stages.entities.stop_after=6
+train zh zh --set "stages.entities.train=$gold_names" --set stages.entities.epochs=9
 bundle zh runs/zh-first-bundle
 once python -m jiexi_training.distilling.text pd-train --data "$data" -o runs/pd-train.txt
 names() { label "$@" --names --student runs/zh-first-bundle -m zh-bert; }
@@ -141,7 +141,7 @@ ship zh-open
 ship zh-relations
 
 # zh-facts goes on from a first run of its own recipe, whose negative examples are all random.
-first=('init=""' n_negatives=2000 n_screened=0 swap=0.2 denial=0 stop_after=3)
+first=('init=""' n_negatives=2000 n_screened=0 swap=0.2 denial=0 epochs=3)
 train zh-facts zh-facts-first "${first[@]/#/--set=stages.relate.}"
 bundle zh-facts-first runs/zh-facts-first-bundle --float
 ship zh-facts
