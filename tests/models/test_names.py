@@ -37,7 +37,7 @@ def pipeline_of(run):
     )
 
 
-@pytest.mark.parametrize(("model", "names", "others"), [("zh", 80, 85), ("zh-open", 65, 80)])
+@pytest.mark.parametrize(("model", "names", "others"), [("zh", 90, 95), ("zh-open", 65, 80)])
 def test_each_label_is_found(gold, model, names, others):
     table = name_table(jiexi.load(model, threads=1), gold)
     assert f1(table, *NAMES) >= names
@@ -85,3 +85,9 @@ def test_a_narrow_corpus_leaves_the_tags_that_it_lacks(zh, gold, tmp_path):
     words = [zh.cut(example.text) for example in gold]
     pairs = zip(zh.from_words(words), nlp.from_words(words), strict=True)
     assert np.mean([old.pos == new.pos for old, new in pairs]) > 0.9
+
+
+def test_short_texts_and_symbols(zh):
+    texts = ["¥200", "截止日期：2025/1/8", "何小鹏回应裁员传闻", "医生开了阿莫西林和布洛芬"]
+    found = [[(e.text, e.label) for e in zh(text).entities] for text in texts]
+    assert found == [[("¥200", "MONEY")], [("2025/1/8", "DATE")], [("何小鹏", "PER")], []]

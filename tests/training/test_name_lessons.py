@@ -52,3 +52,17 @@ def test_a_foreign_sounding_noun_is_planted_outside_names():
     assert {text for text, _ in found} == set(texts)
     assert all(t[text.index("布") :].startswith(lessons.NO_NAME * 3) for text, t in found)
     assert all(t[-4:-1] == TARGETS.name("WORK", 3) for _, t in found)
+
+
+def test_a_roll_of_people_takes_the_place_of_one():
+    targets = Targets(["PER"])
+    outside = targets.outside(["PER"])
+    whole = lessons.from_names("请李小红发言", [(1, 4, "PER")], targets, outside, None)
+    vary = Variation([whole], {}, targets)
+    for seed in range(20):
+        roll = vary.crowded(whole, Random(seed))
+        people = ["李" + given for given in roll.text[1:-2].split("李")[1:]]
+        assert len(people) > 1
+        spelt = "".join(targets.name("PER", len(name)) for name in people)
+        assert roll.targets == outside + spelt + outside * 2
+    assert vary.crowded(lesson("在上海", LOC="上海"), Random(0)) is None

@@ -55,6 +55,8 @@ class NamesSettings(HeadSettings):
     """Corpora for scoring; a training sentence that shares a long clause with one is dropped."""
     variation: Chance = 0.0
     """The chance that a sentence is taught with other names; half of it crops a sentence."""
+    rolls: Chance = 0.0
+    """The chance that a sentence with a person gets a copy that has many, with no mark between."""
     keep: Flag = True
     """With `init`, hold on to what that model finds wherever the corpora do not say otherwise."""
     network: NamesNetworkSettings = Field(default_factory=NamesNetworkSettings)

@@ -72,7 +72,15 @@ class NamesTrainer(Trainer):
         else:
             arrays |= word_lists.word_arrays(words, self._hasher, recipe.max_words)
         named = (own for source in self.sources for own in source if not own.word_targets)
-        self._vary = Variation(named if recipe.variation else [], words, self._targets)
+        self._vary = Variation(
+            named if recipe.variation or recipe.rolls else [], words, self._targets
+        )
+        for source in self.sources:  # made once, so that an encoder can read them in advance
+            random = Random(len(source))
+            chosen = [
+                own for own in source if not own.word_targets and random.random() < recipe.rolls
+            ]
+            source += filter(None, (self._vary.crowded(own, random) for own in chosen))
         self._things = Things(words if recipe.variation else {})
         keeps = recipe.keeps_labels and recipe.keep
         self._general = Rehearsal(job, varied=not settings.encoded) if keeps else None

@@ -116,6 +116,21 @@ class Variation:
             done = end
         return Lesson(text + lesson.text[done:], targets + lesson.targets[done:])
 
+    def crowded(self, lesson: Lesson, rng: Random) -> Lesson | None:
+        """The lesson with a roll of people in the place of one, with no mark between them."""
+        if not (
+            people := [name for name in lesson.names if name[2] == "PER" and name[1] - name[0] > 1]
+        ):
+            return None
+        start, end, _ = rng.choice(people)
+        roll = [self._short_name("PER", rng) for _ in range(rng.choice([2, 2, 3, 5, 10, 30]))]
+        roll = [rng.choice([name, rng.choice(self._people or [name])]) for name in roll]
+        targets = "".join(self._targets.name("PER", len(name)) for name in roll)
+        return Lesson(
+            lesson.text[:start] + "".join(roll) + lesson.text[end:],
+            lesson.targets[:start] + targets + lesson.targets[end:],
+        )
+
     def _name(self, label: str, rng: Random) -> str:
         draw = rng.random()
         if label == "PER" and draw < 0.35:
