@@ -3,7 +3,6 @@ from collections import Counter
 
 import pytest
 
-from jiexi.errors import ModelError
 from jiexi.features.hashing import Hasher
 from jiexi.text.batch import code_points
 from jiexi_training.corpora.examples import Example
@@ -62,8 +61,8 @@ def test_sentences_are_chosen_by_doubts_about_their_names(tmp_path):
     chosen = choose_sentences([tmp_path / "raw"], "utf-8", 400, "zh", names=True)
     assert len(chosen) > 20
     assert set(chosen) <= set(odd)
-    with pytest.raises(ModelError, match="gives no names"):
-        choose_sentences([tmp_path / "raw"], "utf-8", 400, "zh-tiny", names=True)
+    by_words = [tmp_path / "raw"], "utf-8", 400, "zh-tiny"  # which finds no names
+    assert choose_sentences(*by_words, names=True) == choose_sentences(*by_words)
 
 
 def test_a_corpus_is_written_without_its_labels(tmp_path):

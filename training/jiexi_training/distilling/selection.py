@@ -10,11 +10,9 @@ import numpy as np
 
 from jiexi.bundle.hardware import Hardware
 from jiexi.bundle.loading import Bundle
-from jiexi.errors import InputError
+from jiexi.bundle.stages import NamesStage
 from jiexi.features.hashing import Hasher
 from jiexi.pipeline.analyser import Analyser
-from jiexi.pipeline.pipeline import Pipeline
-from jiexi.pipeline.runners import runner
 from jiexi.tagging.names import NameScorer
 from jiexi.text.batch import Batch, batch_slices
 from jiexi.text.dictionary import Dictionary
@@ -99,10 +97,10 @@ def _name_doubts(sentences: list[str], student: str) -> np.ndarray:
     A doubt counts for less the more often it comes up, so that no one name fills the selection.
     """
     stages = Bundle(student).stages(Hardware())
-    Pipeline(student, stages).require("entities")
-    scorer, hasher = runner(stages, "entities"), Hasher(script_folds())
-    if not isinstance(scorer, NameScorer) or stages["entities"].config.vector_width:
-        raise InputError(f"{student} is too slow to choose sentences by their names: try zh")
+    config = stages["entities"].config if "entities" in stages else None
+    if not isinstance(config, NamesStage) or config.vector_width:  # it has no quick finder of names
+        return _doubts(sentences, student)
+    scorer, hasher = NameScorer(stages["entities"]), Hasher(script_folds())
     holders, keys = [], []
     for run in batch_slices(sentences, _BATCH_CHARS):
         batch = Batch(sentences[run], scorer.margin)
