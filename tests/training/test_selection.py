@@ -69,5 +69,6 @@ def test_a_corpus_is_written_without_its_labels(tmp_path):
     (tmp_path / "tagged").write_text("他/r 喜欢/v 音乐/n\n\n好/a 。/w\n", "utf-8")
     text.main(["tagged", "--data", str(tmp_path), "-o", str(tmp_path / "raw")])
     assert (tmp_path / "raw").read_text("utf-8") == "他喜欢音乐\n好。\n"
-    with pytest.raises(SystemExit, match="absent is not in"):
-        text.main(["absent", "--data", str(tmp_path), "-o", str(tmp_path / "raw")])
+    (tmp_path / "some").mkdir()
+    with pytest.raises(SystemExit, match="some is a folder"):
+        text.main(["some", "--data", str(tmp_path), "-o", str(tmp_path / "raw")])

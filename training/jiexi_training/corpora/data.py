@@ -44,6 +44,8 @@ class Data:
         for folder in self.folders:
             if found := sorted(path for path in folder.glob(pattern) if not path.is_dir()):
                 return found
+        if any((folder / pattern).is_dir() for folder in self.folders):
+            raise InputError(f"{pattern} is a folder: name a file in it, or several with *")
         advice = f". Get it from {source}" if (source := source_of(pattern)) else ""
         raise InputError(f"{pattern} is not in {' or '.join(map(str, self.folders))}{advice}")
 

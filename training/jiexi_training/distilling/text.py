@@ -13,7 +13,7 @@ from jiexi_training.corpora.data import Data
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = ArgumentParser("python -m jiexi_training.distilling.text", description=__doc__)
-    parser.add_argument("corpus", help="a name from the catalogue, or a path under --data")
+    parser.add_argument("corpus", help="a name from the catalogue, or a file under --data")
     parser.add_argument("--data", action="append", required=True, type=Path, metavar="DIR")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE")
     args = parser.parse_args(arguments)
