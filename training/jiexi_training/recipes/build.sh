@@ -6,7 +6,7 @@
 # The bundles go to OUT/jiexi_models, and all that they are made from to OUT/runs. To ship one, copy
 # it to models/jiexi_models. A build takes hours on a CPU, and goes on from where it stopped.
 #
-# --short only checks that the steps work. It trains each stage for one epoch, with the folder
+# --short only checks that the steps work. It trains most stages for one epoch, with the folder
 # ENCODER in place of every pretrained encoder. That must be at least 128 wide.
 set -euo pipefail
 
@@ -84,7 +84,8 @@ label() { once jiexi label "$@"; }
 # The teachers. Two of zh-bert's stages learn from text that it labels, so they start without that.
 gold_names='[{corpus="msra-train",share=2},"uner-train",{corpus="weibo-train",share=0.7},{corpus="cluener-train",share=0.5}]'
 train zh-bert zh-bert --set 'stages.join.train=["pd-train"]' \
-    --set "stages.entities.train=$gold_names"
+    --set "stages.entities.train=$gold_names" --set stages.entities.rolls=0 \
+    --set stages.entities.epochs=12  # in a short build too, where fewer would mark no names at all
 bundle zh-bert jiexi_models/zh-bert
 make zh-ud-bert
 make zh-ud-open-bert
