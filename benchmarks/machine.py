@@ -16,6 +16,9 @@ def _processes(work: Workloads) -> Rows:
     seconds, peak = in_new_process(f"import jiexi; jiexi.cut({lines[0][:30]!r})", 5)
     yield ["cold start of `jiexi.cut`", seconds, "s"]
     yield ["its peak memory", peak, "MB"]
+    seconds, peak = in_new_process(f"import jiexi; jiexi.cut({''.join(lines)[:500]!r})", 5)
+    yield ["the same for 500 characters, which need the network", seconds, "s"]
+    yield ["its peak memory", peak, "MB"]
     (path := work.folder / "in").write_text("\n".join(lines), "utf-8")
     code = f"import jiexi; texts = open({str(path)!r}, encoding='utf-8').read().split('\\n')\n"
     code += "for doc in jiexi.load('zh-ud', threads=1).pipe(texts): pass"
