@@ -37,8 +37,10 @@ ROWS = [
     ("models", [("zh-relations", "sanwen-test", "micro_f1")]),
     ("english", along("en-ud", "ewt-test", TREE)),
     *(("keywords", [(model, "csl-keywords-test", "keyword_f1")]) for model in ("zh", "zh-open")),
-    *(("names", across(NAMES, corpus, "name_f1")) for corpus in ("msra-test", "uner-test")),
-    *(("names", across(NAMES[:2], corpus, "name_f1")) for corpus in ("cluener-test", "weibo-test")),
+    *(
+        ("names", across(NAMES, f"{corpus}-test", "name_f1"))
+        for corpus in ("msra", "uner", "cluener", "weibo")
+    ),
 ]
 
 
