@@ -62,5 +62,5 @@ def _relations(name: str, data: Path) -> Iterator[list[object]]:
 def run(data: Path) -> None:
     torch.set_num_threads(1)
     rows = [*_relations("en-relations", data), *_relations("zh-relations", data)]
-    rows += _bert(data) if BERT.exists() else []
+    rows += _bert(data)
     table("Against eager PyTorch", ["", "jiexi", "PyTorch", "ratio"], rows)
