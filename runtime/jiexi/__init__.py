@@ -18,7 +18,7 @@ from jiexi.text.dictionary import Dictionary
 from jiexi.text.entries import Source
 from jiexi.text.files import StrPath
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "STOP_WORDS",
     "Columns",
