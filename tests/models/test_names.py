@@ -89,5 +89,6 @@ def test_a_narrow_corpus_leaves_the_tags_that_it_lacks(zh, gold, tmp_path):
 
 def test_short_texts_and_symbols(zh):
     texts = ["¥200", "截止日期：2025/1/8", "何小鹏回应裁员传闻", "医生开了阿莫西林和布洛芬"]
+    texts.append("服务器地址是192.168.1.10")
     found = [[(e.text, e.label) for e in zh(text).entities] for text in texts]
-    assert found == [[("¥200", "MONEY")], [("2025/1/8", "DATE")], [("何小鹏", "PER")], []]
+    assert found == [[("¥200", "MONEY")], [("2025/1/8", "DATE")], [("何小鹏", "PER")], [], []]

@@ -48,6 +48,9 @@ def test_a_foreign_sounding_noun_is_planted_outside_names():
     words = {"布洛克": ["nr foreign"], "布洛芬": ["n term"], "洛克镇": ["ns"], "图书馆": ["n"]}
     whole, things = lesson("买了药的《我的家》", WORK="我的家"), Things(words)
     found = {things.planted(whole, Random(seed))[:2] for seed in range(50)}
+    addresses = {own for own in found if own[0].count(".") == 3}
+    assert addresses
+    found -= addresses
     texts = ["布洛芬买了药的《我的家》", "买了布洛芬药的《我的家》", "买了药的布洛芬《我的家》"]
     assert {text for text, _ in found} == set(texts)
     assert all(t[text.index("布") :].startswith(lessons.NO_NAME * 3) for text, t in found)

@@ -62,6 +62,8 @@ class Things:
         if not (places and self._things):
             return lesson
         at, thing = rng.choice(places), rng.choice(self._things)
+        if rng.random() < 0.25:  # an IP address, or it would be taken for a day such as 2024.3.15
+            thing = ".".join(str(rng.randrange(rng.choice([10, 100, 256]))) for _ in range(4))
         text, targets = lesson.text, lesson.targets
         return Lesson(
             text[:at] + thing + text[at:], targets[:at] + NO_NAME * len(thing) + targets[at:]
