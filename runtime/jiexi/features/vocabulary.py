@@ -32,7 +32,10 @@ class Vocabulary:
         return int(self._size)
 
     def rows(self, keys: np.ndarray) -> np.ndarray:
-        """The int32 row of each key, or UNKNOWN."""
+        """The int32 row of each key, or UNKNOWN.
+
+        It is fastest in the order of memory, so hot callers transpose a `Hasher`'s keys.
+        """
         # No index here is out of range, and in the mode "wrap" `take` is twice as fast.
         from_end = self._slots.take(keys >> _SLOT_SHIFT, None, None, "wrap") ^ keys << _REST_SHIFT
         return (self._size - np.minimum(from_end, self._size)).view(_ROW)

@@ -98,7 +98,8 @@ class Cutter:
         """
         self.require("cut")
         parts = self._portions(texts)
-        lines = [line for words in parts.segment() for line in words.batch.lines(words.boundaries)]
+        batches = parts.map(lambda _, words: words.batch.lines(words.boundaries))
+        lines = [line for own in batches for line in own]
         if parts.firsts:
             lines = ["".join(lines[a:b]) for a, b in pairwise(parts.firsts)]
         return [line[1:] for line in lines]

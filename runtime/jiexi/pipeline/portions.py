@@ -81,10 +81,6 @@ class Portions:
                 self.shifts += cuts
                 self.firsts.append(len(self.texts))
 
-    def segment(self) -> Iterator[Words]:
-        """The words of the portions, a batch at a time."""
-        return (self._analyser.segment(self.texts[run]) for run in self._runs())
-
     def map(
         self,
         render: Callable[[slice, Words], _Item],
@@ -92,18 +88,18 @@ class Portions:
         fine: bool = False,
         many: int = _MANY_BATCHES,
     ) -> Iterable[_Item]:
-        """Render each batch from its portions and their words. So `many` may share two threads."""
+        """Render each batch, given the portions that it holds and their words.
+
+        From `many` batches on, a spare thread takes a share of them.
+        """
 
         def work(run: slice) -> _Item:
             return render(run, self._analyser.segment(self.texts[run], fine=fine))
 
-        runs = self._runs()
+        runs = list(batch_slices(self.texts, self._analyser.segmenter.batch_chars))
         if len(runs) >= many and self._analyser.has_spare_thread:
             return in_two_threads(work, runs)
         return map(work, runs)
-
-    def _runs(self) -> list[slice]:
-        return list(batch_slices(self.texts, self._analyser.segmenter.batch_chars))
 
     def join(self, batches: Iterable[list[list[_Item]]]) -> list[list[_Item]]:
         """From a list for each portion of each batch to one for each text.
