@@ -30,6 +30,13 @@ class Lesson(NamedTuple):
     names: Sequence[Name] = ()
     word_targets: str = ""  # for another head: 4 * the word's tag + the position in the word
 
+    def spliced(self, start: int, end: int, text: str, targets: str) -> "Lesson":
+        """With other text and targets in the place of a stretch. It no longer lists its names."""
+        return Lesson(
+            self.text[:start] + text + self.text[end:],
+            self.targets[:start] + targets + self.targets[end:],
+        )
+
 
 def spelt(first: int, length: int) -> str:
     """The positions in a word or a name, as the four numbers from `first`."""

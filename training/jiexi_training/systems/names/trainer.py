@@ -163,11 +163,11 @@ class NamesTrainer(Trainer):
 
     def _rehearsed(self, text: str, random: Random) -> Lesson:
         """A name of a new type may be put in, or it would be learnt only in the corpus's style."""
-        targets = self._old_labels * len(text)
+        lesson = Lesson(text, self._old_labels * len(text))
         if self._new_names and not self.settings.encoded and random.random() < _PLANTED:
             (name, own), at = random.choice(self._new_names), random.randrange(len(text))
-            return Lesson(text[:at] + name + text[at:], targets[:at] + own + targets[at:])
-        return Lesson(text, targets)
+            return lesson.spliced(at, at, name, own)
+        return lesson
 
     def _lay_out(
         self, items: list[Lesson], rng: np.random.Generator

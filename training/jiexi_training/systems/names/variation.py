@@ -64,10 +64,7 @@ class Things:
         at, thing = rng.choice(places), rng.choice(self._things)
         if rng.random() < 0.25:  # an IP address, or it would be taken for a day such as 2024.3.15
             thing = ".".join(str(rng.randrange(rng.choice([10, 100, 256]))) for _ in range(4))
-        text, targets = lesson.text, lesson.targets
-        return Lesson(
-            text[:at] + thing + text[at:], targets[:at] + NO_NAME * len(thing) + targets[at:]
-        )
+        return lesson.spliced(at, at, thing, NO_NAME * len(thing))
 
 
 class Variation:
@@ -120,18 +117,14 @@ class Variation:
 
     def crowded(self, lesson: Lesson, rng: Random) -> Lesson | None:
         """The lesson with a roll of people in the place of one, with no mark between them."""
-        if not (
-            people := [name for name in lesson.names if name[2] == "PER" and name[1] - name[0] > 1]
-        ):
+        people = [(a, b) for a, b, label in lesson.names if label == "PER" and b - a > 1]
+        if not people:
             return None
-        start, end, _ = rng.choice(people)
+        start, end = rng.choice(people)
         roll = [self._short_name("PER", rng) for _ in range(rng.choice([2, 2, 3, 5, 10, 30]))]
         roll = [rng.choice([name, rng.choice(self._people or [name])]) for name in roll]
         targets = "".join(self._targets.name("PER", len(name)) for name in roll)
-        return Lesson(
-            lesson.text[:start] + "".join(roll) + lesson.text[end:],
-            lesson.targets[:start] + targets + lesson.targets[end:],
-        )
+        return lesson.spliced(start, end, "".join(roll), targets)
 
     def _name(self, label: str, rng: Random) -> str:
         draw = rng.random()
